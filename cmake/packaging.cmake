@@ -1,0 +1,20 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/clsoa")
+install(TARGETS clsoa EXPORT clsoa-targets)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/clsoa" TYPE INCLUDE)
+install(EXPORT clsoa-targets NAMESPACE clsoa:: DESTINATION "${package_dir}")
+write_basic_package_version_file(clsoa-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_SOURCE_DIR}/cmake/clsoa-config.cmake"
+              "${PROJECT_BINARY_DIR}/clsoa-config-version.cmake"
+        DESTINATION "${package_dir}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ DEB)
+  set(CPACK_PACKAGE_CONTACT "The clsoa maintainers")
+  set(CPACK_DEBIAN_PACKAGE_NAME libclsoa-dev)
+  set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev, opencl-clhpp-headers, libboost-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+  include(CPack)
+endif()

@@ -1,0 +1,36 @@
+#pragma once
+
+// CLHPP, for the inline shims only: its functions change with the CL_HPP_* macros, so the compiled
+// library must never include it.
+
+#include <clsoa/detail/cl.hpp>
+
+#ifndef CL_HPP_TARGET_OPENCL_VERSION
+#define CL_HPP_TARGET_OPENCL_VERSION CL_TARGET_OPENCL_VERSION
+#endif
+#ifndef CL_HPP_MINIMUM_OPENCL_VERSION
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#endif
+
+#include <CL/opencl.hpp>
+
+#include <concepts>
+
+namespace clsoa::detail {
+
+/// A raw handle, or a wrapper that gives one by `get()`, as CLHPP's and Boost.Compute's do.
+template <class T, class Handle>
+concept handle_to = std::same_as<T, Handle> || requires(const T& wrapper) {
+  { +wrapper.get() } -> std::same_as<Handle>;
+};
+
+template <class Handle, handle_to<Handle> T>
+Handle raw(const T& object) {
+  if constexpr (std::same_as<T, Handle>) {
+    return object;
+  } else {
+    return object.get();
+  }
+}
+
+}  // namespace clsoa::detail

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <clsoa/binding.hpp>
+#include <clsoa/detail/clhpp.hpp>
+#include <clsoa/detail/container.hpp>
+#include <clsoa/detail/reflect.hpp>
+#include <clsoa/field_ref.hpp>
+#include <clsoa/mapped_column.hpp>
+#include <clsoa/queue.hpp>
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace clsoa::detail {
+
+/// The public members that `soa_vector` and `struct_of_arrays` share.
+///
+/// A `path` is one or more member pointers, outermost first, or none if T is a scalar or vector.
+/// For a `soa_vector`, each call that reaches a column counts as binding it: what the host changed
+/// is uploaded, and references are invalidated.
+template <class T, class Core>
+class container_interface {
+ public:
+  using value_type = T;
+  using size_type = std::size_t;
+
+  /// The number of records.
+  [[nodiscard]] size_type size() const noexcept { return core_.size(); }
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+
+  /// The container's queue, or the default one if it has none yet.
+  [[nodiscard]] queue get_queue() const { return queue(core_.owner_or_default()); }
+
+  /// What has crossed the link for this container.
+  [[nodiscard]] transfer_counts transfers() const { return core_.transfers(); }
+
+  /// One column as a kernel argument, for a plain `global` pointer. No other column is transferred.
+  template <class... Members>
+  [[nodiscard]] binding field(Members... path) {
+    return bind(false, locate_path(path...), nullptr);
+  }
+  template <class... Members>
+  [[nodiscard]] binding field(Members... path) const {
+    return bind(true, locate_path(path...), nullptr);
+  }
+
+  /// Some of the fields as a kernel argument, for `SOA_PARAMS(Narrow, v)`. Narrow is a struct of
+  /// those members of T, with the same names and types, in any order.
+  template <class Narrow>
+  [[nodiscard]] binding subset() {
+    return bind(false, {}, &columns_for<Narrow>());
+  }
+  template <class Narrow>
+  [[nodiscard]] binding subset() const {
+    return bind(true, {}, &columns_for<Narrow>());
+  }
+
+  /// The buffer that holds a field; null if there are no records. Growth and reordering replace it.
+  /// A `soa_vector` takes the column to be written next, unless it is const, so ask before each
+  /// use.
+  template <class... Members>
+  [[nodiscard]] cl::Buffer buffer(Members... path) {
+    return cl::Buffer(core_.buffer(locate_path(path...), true).release(), false);
+  }
+  template <class... Members>
+  [[nodiscard]] cl::Buffer buffer(Members... path) const {
+    return cl::Buffer(core_.buffer(locate_path(path...), false).release(), false);
+  }
+
+  /// Maps a field's column into the host's memory. `Element` defaults to the member's type, or to
+  /// `unsigned char` for `bool`; an unpacked three-lane column needs a four-lane one, such as
+  /// `cl_float3`. Throws clsoa::error if the field is an array or shares its column.
+  template <class Element = void, class... Members>
+  [[nodiscard]] auto map(Members... path) {
+    return map_as<mapped_t<Element, Members...>>(locate_path(path...));
+  }
+  template <class Element = void, class... Members>
+  [[nodiscard]] auto map(Members... path) const {
+    return map_as<const mapped_t<Element, Members...>>(locate_path(path...));
+  }
+
+  /// Copies one scalar or vector field of the records from `first` on into an array of its own.
+  template <class Member, class Owner>
+  void download(Member Owner::*member, std::span<std::type_identity_t<Member>> values,
+                size_type first = 0) const {
+    core_.download_field(locate_path(member), std::as_writable_bytes(values).data(),
+                         {first, values.size()});
+  }
+
+  /// Replaces every record with one from a device buffer of at least `size()` structs, laid out as
+  /// on the host. Nothing crosses the link.
+  template <handle_to<cl_mem> Native>
+  void split_from(const Native& structs) {
+    core_.split_from(raw<cl_mem>(structs));
+  }
+
+  /// The reverse: writes every record into such a buffer. Neither call waits for the device.
+  template <handle_to<cl_mem> Native>
+  void join_into(const Native& structs) const {
+    core_.join_into(raw<cl_mem>(structs));
+  }
+
+ protected:
+  explicit container_interface(runtime_ptr on) noexcept : core_(&schema_of<T>, std::move(on)) {}
+
+  template <class... Members>
+  static byte_range locate_path(Members... path) noexcept {
+    const field_ref<T> named(path...);
+    return access::core(named);
+  }
+
+  friend struct access;
+  Core core_;
+
+ private:
+  template <class Element, class... Members>
+  using mapped_t =
+      std::conditional_t<!std::is_void_v<Element>, Element,
+                         std::conditional_t<std::is_same_v<path_end_t<T, Members...>, bool>,
+                                            unsigned char, path_end_t<T, Members...>>>;
+
+  [[nodiscard]] binding bind(bool read_only, byte_range member,
+                             const column_map* some) const noexcept {
+    return binding({.kind = argument_kind::container,
+                    .source = &core_,
+                    .member = member,
+                    .subset = some,
+                    .read_only = read_only});
+  }
+
+  template <class Narrow>
+  static const column_map& columns_for() {
+    static const column_map matched = match_columns(schema_of<T>(), schema_of<Narrow>());
+    return matched;
+  }
+
+  template <class Element>
+  [[nodiscard]] mapped_column<Element> map_as(byte_range member) const {
+    static_assert(value_like<std::remove_const_t<Element>>,
+                  "clsoa: only a scalar or vector field can be mapped");
+    return mapped_column<Element>(core_.map(member, value_type_of<std::remove_const_t<Element>>(),
+                                            sizeof(Element), !std::is_const_v<Element>));
+  }
+};
+
+}  // namespace clsoa::detail

@@ -1,0 +1,125 @@
+#pragma once
+
+// The members of a struct, as a Hana sequence of (name, pointer into the specimen).
+
+#include <clsoa/detail/aggregate_of.hpp>
+#include <clsoa/detail/specimen.hpp>
+
+#include <boost/hana/accessors.hpp>
+#include <boost/hana/adapt_struct.hpp>
+#include <boost/hana/at.hpp>
+#include <boost/hana/concept/struct.hpp>
+#include <boost/hana/first.hpp>
+#include <boost/hana/length.hpp>
+#include <boost/hana/second.hpp>
+
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+
+namespace clsoa::detail {
+
+template <class T>
+consteval std::string_view type_name() {
+  const std::string_view text = __PRETTY_FUNCTION__;
+  const std::size_t first = text.find("T = ") + 4;
+  // g++ goes on to explain std::string_view; clang does not.
+  const std::size_t last = text.rfind("; std::");
+  return text.substr(first, (last == std::string_view::npos ? text.size() - 1 : last) - first);
+}
+
+/// clang takes a pointer to a subobject as a template argument only inside a class.
+template <class T>
+struct boxed {
+  T* pointer;
+};
+
+template <class T>
+constexpr boxed<T> box(T* pointer) {
+  return {pointer};
+}
+
+constexpr bool is_identifier_character(char c) {
+  return c == '_' || c == '$' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') ||
+         (c >= 'A' && c <= 'Z') || static_cast<unsigned char>(c) > 127;
+}
+
+constexpr std::string_view last_identifier(const char* text, std::size_t size) {
+  const char* last = text + size;
+  while (!is_identifier_character(last[-1])) --last;
+  const char* first = last;
+  while (is_identifier_character(first[-1])) --first;
+  return {first, static_cast<std::size_t>(last - first)};
+}
+
+/// The compiler spells the pointer out as a path that ends in the member's name.
+template <auto Boxed>
+consteval auto name_at() {
+  return last_identifier(__PRETTY_FUNCTION__, sizeof(__PRETTY_FUNCTION__) - 1);
+}
+
+template <class T, std::size_t Low = 0, std::size_t High = max_members + 1>
+consteval std::size_t count_members() {
+  constexpr std::size_t middle = (Low + High + 1) / 2;
+  if constexpr (Low == High) {
+    return Low;
+  } else if constexpr (aggregate_of<middle>::template fits<T>) {
+    return count_members<T, middle, High>();
+  } else {
+    return count_members<T, Low, middle - 1>();
+  }
+}
+
+template <class Derived>
+struct any_base_of {
+  template <class Base>
+    requires(std::is_base_of_v<Base, Derived> && !std::is_same_v<Base, Derived>)
+  operator Base() const;
+};
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#pragma GCC diagnostic ignored "-Wmissing-braces"
+template <class T>
+concept has_base = requires { T{any_base_of<T>{}}; };
+#pragma GCC diagnostic pop
+
+template <class T>
+concept adapted = boost::hana::Struct<T>::value;
+
+/// Members found by structured bindings.
+template <class T>
+struct members_of {
+  static constexpr std::size_t count = count_members<T>();
+  static constexpr auto pointers = aggregate_of<count>::addresses(specimen<T>.object);
+
+  template <std::size_t I>
+  static constexpr auto pointer() {
+    return boost::hana::at_c<I>(pointers);
+  }
+
+  template <std::size_t I>
+  static constexpr std::string_view name() {
+    return name_at<box(pointer<I>())>();
+  }
+};
+
+/// Members listed by BOOST_HANA_ADAPT_STRUCT or BOOST_HANA_DEFINE_STRUCT.
+template <adapted T>
+struct members_of<T> {
+  static constexpr auto accessors = boost::hana::accessors<T>();
+  static constexpr std::size_t count = decltype(boost::hana::length(accessors))::value;
+
+  template <std::size_t I>
+  static constexpr auto pointer() {
+    return __builtin_addressof(
+        boost::hana::second(boost::hana::at_c<I>(accessors))(specimen<T>.object));
+  }
+
+  template <std::size_t I>
+  static constexpr std::string_view name() {
+    return boost::hana::first(boost::hana::at_c<I>(accessors)).c_str();
+  }
+};
+
+}  // namespace clsoa::detail

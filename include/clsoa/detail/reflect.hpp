@@ -1,0 +1,172 @@
+#pragma once
+
+// T -> shape, entirely as constant data.
+
+#include <clsoa/detail/access.hpp>
+#include <clsoa/detail/classify.hpp>
+#include <clsoa/detail/members.hpp>
+#include <clsoa/detail/shape.hpp>
+#include <clsoa/record_traits.hpp>
+
+#include <boost/hana/unpack.hpp>
+
+#include <array>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace clsoa::detail {
+
+template <class T, role Role>
+constexpr shape describe();
+
+template <class T, role Role>
+inline constexpr shape shape_of = describe<T, Role>();
+
+/// The shape of T, or one compile error.
+template <class T, role Role, auto Member = 0>
+constexpr const shape* checked_shape() {
+  if constexpr (flaw_of<T, Role>() == flaw::none) {
+    return &shape_of<T, Role>;
+  } else {
+    refuse<flaw_of<T, Role>(), T, Member>();
+    return nullptr;
+  }
+}
+
+template <class T, std::size_t I>
+using member_t =
+    std::remove_cv_t<std::remove_pointer_t<decltype(members_of<T>::template pointer<I>())>>;
+
+template <class T, role Role, std::size_t I>
+constexpr shape_member describe_member() {
+  constexpr auto* pointer = members_of<T>::template pointer<I>();
+  if constexpr (scalar_like<member_t<T, I>>) {  // Saves wide records an instantiation a member.
+    return {members_of<T>::template name<I>(), pointer, &shape_of<member_t<T, I>, role::record>};
+  } else {
+    return {members_of<T>::template name<I>(), pointer,
+            checked_shape<member_t<T, I>, Role, box(pointer)>()};
+  }
+}
+
+template <class T, role Role, std::size_t... I>
+constexpr auto describe_members(std::index_sequence<I...> /*each*/) {
+  // A member that is not trivially copyable is either vouched for by vector_traits or refused
+  // itself.
+  if constexpr (Role == role::record && !std::is_trivially_copyable_v<T>) {
+    if constexpr ((std::is_trivially_copyable_v<member_t<T, I>> && ...) ||
+                  (!std::is_trivially_destructible_v<T> &&
+                   (std::is_trivially_destructible_v<member_t<T, I>> && ...))) {
+      refuse<flaw::owns_memory, T, 0>();
+    }
+  }
+  return std::array<shape_member, sizeof...(I)>{describe_member<T, Role, I>()...};
+}
+
+template <class T, role Role>
+inline constexpr auto member_shapes =
+    describe_members<T, Role>(std::make_index_sequence<members_of<T>::count>{});
+
+template <class T, std::size_t I>
+inline constexpr auto option_members = boost::hana::unpack(
+    boost::hana::at_c<I>(record_traits<T>::options).members, [](auto... member) {
+      return std::array<const volatile void*, sizeof...(member)>{
+          __builtin_addressof(specimen<T>.object.*member)...};
+    });
+
+template <class T, std::size_t... I>
+constexpr auto describe_options(std::index_sequence<I...> /*each*/) {
+  return std::array<shape_option, sizeof...(I)>{
+      shape_option{boost::hana::at_c<I>(record_traits<T>::options).kind, option_members<T, I>}...};
+}
+
+template <class T>
+inline constexpr auto option_shapes = describe_options<T>(
+    std::make_index_sequence<decltype(boost::hana::length(record_traits<T>::options))::value>{});
+
+template <class T, role Role>
+constexpr shape describe_record() {
+  shape result{.kind = shape_kind::record,
+               .size = sizeof(T),
+               .specimen = &specimen<T>,
+               .cpp_name = type_name<T>(),
+               .members = member_shapes<T, Role>,
+               .may_omit_members = adapted<T>};
+  if constexpr (requires { record_traits<T>::name; }) result.given_name = record_traits<T>::name;
+  if constexpr (requires { record_traits<T>::options; }) result.options = option_shapes<T>;
+  return result;
+}
+
+/// One vector of a declared vector or matrix type.
+template <class T, class Traits = vector_traits<T>, class Scalar = typename Traits::scalar_type>
+inline constexpr shape lanes_shape =
+    has_opencl_lanes<T>() ? shape{.kind = shape_kind::value,
+                                  .size = sizeof(T) / Traits::count,
+                                  .value = {scalar_of<Scalar>(), Traits::lanes & 31U},
+                                  .may_be_three_lanes = std::is_union_v<T>}
+                          : shape{.kind = shape_kind::array,
+                                  .size = sizeof(T) / Traits::count,
+                                  .element = &shape_of<Scalar, role::record>,
+                                  .extent = Traits::lanes};
+
+template <class T>
+constexpr shape describe_vector() {
+  using traits = vector_traits<T>;
+  static_assert(traits::count * traits::lanes * sizeof(typename traits::scalar_type) <= sizeof(T),
+                "clsoa: vector_traits declares more lanes than this type has room for");
+  if constexpr (traits::count == 1) {
+    return lanes_shape<T>;
+  } else {
+    return {.kind = shape_kind::array,
+            .size = sizeof(T),
+            .element = &lanes_shape<T>,
+            .extent = traits::count};
+  }
+}
+
+template <class Pointer>
+const container* follow(const void* member) {
+  Pointer target = nullptr;
+  __builtin_memcpy(&target, member, sizeof(void*));  // The block may be packed.
+  return target == nullptr ? nullptr : &access::core(*target);
+}
+
+template <class T, role Role>
+constexpr shape describe() {
+  if constexpr (scalar_like<T>) {
+    return {.kind = shape_kind::value, .size = sizeof(T), .value = value_type_of<T>()};
+  } else if constexpr (vector_like<T>) {
+    return describe_vector<T>();
+  } else if constexpr (array_type<T>) {
+    return {.kind = shape_kind::array,
+            .size = sizeof(T),
+            .element = &shape_of<std::remove_cv_t<typename array_traits<T>::element>, Role>,
+            .extent = array_traits<T>::extent};
+  } else if constexpr (is_buffer<T>) {
+    return {.kind = shape_kind::buffer,
+            .size = sizeof(T),
+            .value = value_type_of<std::remove_const_t<typename T::element_type>>(),
+            .may_be_three_lanes = std::is_union_v<typename T::element_type>,
+            .read_only = std::is_const_v<typename T::element_type>};
+  } else if constexpr (container_pointer<T>) {
+    using target = std::remove_pointer_t<T>;
+    return {.kind = shape_kind::container,
+            .size = sizeof(void*),
+            .read_only = std::is_const_v<target>,
+            .element = checked_shape<typename target::value_type, role::record>(),
+            .target = &follow<T>};
+  } else {
+    return describe_record<T, Role>();
+  }
+}
+
+template <class T, role Role = role::record>
+const schema& schema_of() {
+  static_assert(!array_type<T> && (!vector_like<T> || value_like<T>),
+                "clsoa: an array or matrix cannot be a record by itself; wrap it in a struct");
+  constexpr const shape* type = checked_shape<T, Role>();
+  static const schema& result = make_schema(*type);
+  return result;
+}
+
+}  // namespace clsoa::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+// Where templates end: reflection reports each C++ type as a `shape`, and compiled code does the
+// rest.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace clsoa::detail {
+
+enum class scalar : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64, boolean };
+
+/// An OpenCL scalar or vector type.
+struct value_type {
+  scalar kind = scalar::u8;
+  std::uint8_t lanes = 1;
+  friend bool operator==(value_type, value_type) = default;
+};
+
+/// The bytes that a member occupies within its record.
+struct byte_range {
+  std::size_t offset = 0;
+  std::size_t size = 0;
+};
+
+enum class option_kind : std::uint8_t { vec3, packed, together };
+
+class container;
+struct schema;
+struct shape;
+
+struct shape_member {
+  std::string_view name;
+  const volatile void* address = nullptr;  ///< Within the record's specimen.
+  const shape* type = nullptr;
+};
+
+/// One entry of `record_traits::options`. No members means all of them.
+struct shape_option {
+  option_kind kind{};
+  std::span<const volatile void* const> members;
+};
+
+enum class shape_kind : std::uint8_t { value, array, record, buffer, container };
+
+/// Shapes have static storage duration.
+struct shape {
+  shape_kind kind{};
+  std::size_t size = 0;
+
+  value_type value{};               ///< Of a value, or of a buffer's elements.
+  bool may_be_three_lanes = false;  ///< `cl_float4` and its kin double as `cl_float3`.
+  bool read_only = false;           ///< Of a buffer or container.
+
+  const shape* element = nullptr;  ///< Of an array or container.
+  std::size_t extent = 0;
+  const container* (*target)(const void* member) = nullptr;  ///< Follows a container pointer.
+
+  const volatile void* specimen = nullptr;  ///< This and the rest are of a record.
+  std::string_view cpp_name{};
+  std::string_view given_name{};  ///< `record_traits::name`.
+  std::span<const shape_member> members{};
+  std::span<const shape_option> options{};
+  bool may_omit_members = false;  ///< The members were listed by hand.
+};
+
+/// The result lives until the process ends. Throws clsoa::error if the options make no sense.
+const schema& make_schema(const shape& type);
+
+}  // namespace clsoa::detail

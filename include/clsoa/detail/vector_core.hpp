@@ -1,0 +1,101 @@
+#pragma once
+
+#include <clsoa/detail/container.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+
+namespace clsoa::detail {
+
+class mirror;
+
+/// `soa_vector` without its type. What is inline here is all that the host's fast paths touch.
+class vector_core final : public container {
+ public:
+  vector_core(schema_getter describe, runtime_ptr on) noexcept;
+  vector_core(const vector_core& other);
+  vector_core(vector_core&& other) noexcept;
+  vector_core& operator=(const vector_core& other);
+  vector_core& operator=(vector_core&& other) noexcept;
+  ~vector_core();
+
+  void swap(vector_core& other) noexcept;
+
+  [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+
+  /// Every record, up to date.
+  [[nodiscard]] const std::byte* readable() const {
+    const std::byte* records = readable_.load(std::memory_order_acquire);
+    return records != nullptr ? records : make_readable();
+  }
+
+  /// The same, and all marked as changed. `index` is the record that the caller wants.
+  [[nodiscard]] std::byte* writable(std::size_t index = 0) {
+    std::byte* records = writable_.load(std::memory_order_acquire);
+    return records != nullptr ? records : make_writable(index);
+  }
+
+  /// These return the first record of the range, and throw std::out_of_range if there is none such.
+  [[nodiscard]] const std::byte* read(record_range range) const;
+  [[nodiscard]] std::byte* write(record_range range);
+  void get(std::size_t index, void* record) const;
+  void set(std::size_t index, const void* record);
+  void require(record_range range) const;
+
+  template <std::size_t Size>
+  void push_back(const void* record) {
+    const std::size_t index = size_;
+    if (index < room_) [[likely]] {
+      __builtin_memcpy(records_ + index * Size, record, Size);
+      size_ = index + 1;
+    } else {
+      grow_and_push_back(record);
+    }
+  }
+
+  void truncate(std::size_t count) noexcept {
+    size_ = count;
+    if (count < settled_) settled_ = count;
+  }
+
+  void reserve(std::size_t count);
+  void shrink_to_fit();
+  void resize(std::size_t count, const void* record);
+  /// `records` may lie within the vector.
+  void assign(const void* records, std::size_t count);
+  void assign_fill(std::size_t count, const void* record);
+  /// Returns the first of `count` new records at `index`, for the caller to write.
+  [[nodiscard]] std::byte* open_gap(std::size_t index, std::size_t count);
+
+  [[nodiscard]] runtime_ptr owner() const override;
+  [[nodiscard]] transfer_counts transfers() const override;
+  column_store* prepare(const runtime_ptr& on, std::span<const column_use> uses) const override;
+  void commit(std::span<const column_use> uses, cl_event last) const noexcept override;
+
+ private:
+  // Cold, so that a loop over v[i] keeps its values in registers.
+  [[gnu::cold]] const std::byte* make_readable() const;
+  [[gnu::cold]] std::byte* make_writable(std::size_t index);
+  [[gnu::cold]] void grow_and_push_back(const void* record);
+
+  mirror& settle() const;
+  void allocate_records() const;
+  void publish_records() const noexcept;
+  void set_capacity(std::size_t count);
+  void make_room(std::size_t count, std::size_t capacity);
+  [[nodiscard]] std::size_t grown_capacity(std::size_t count) const noexcept;
+
+  mutable std::atomic<const std::byte*> readable_{nullptr};  ///< Set while the host is current.
+  mutable std::atomic<std::byte*> writable_{nullptr};  ///< Set while all is marked changed too.
+  mutable std::byte* records_ = nullptr;  ///< Allocated when the host first needs a record.
+  mutable std::size_t room_ = 0;          ///< The capacity, or zero without `records_`.
+  std::size_t capacity_ = 0;
+
+  /// The mirror's account holds for this many records. Any beyond were added by `push_back`.
+  mutable std::size_t settled_ = 0;
+  mutable runtime_ptr owner_;
+  std::unique_ptr<mirror> mirror_;  ///< Null until there is a capacity.
+};
+
+}  // namespace clsoa::detail

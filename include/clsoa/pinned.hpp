@@ -1,0 +1,34 @@
+#pragma once
+
+#include <clsoa/queue.hpp>
+
+#include <span>
+
+namespace clsoa {
+
+/// Pins the program's own memory where it lies, so that `struct_of_arrays` moves any part of it at
+/// the speed of the link, without the help of host threads. Pinning takes about as long as four
+/// transfers. The memory must neither move nor be freed while this object lives.
+class pinned {
+ public:
+  /// `memory` is any contiguous range.
+  template <class Range>
+  pinned(const queue& on, Range& memory) {
+    const auto bytes = std::as_bytes(std::span(memory));
+    if (detail::pin_memory(*detail::access::core(on), bytes.data(), bytes.size())) {
+      data_ = bytes.data();
+    }
+  }
+
+  pinned(const pinned&) = delete;
+  pinned& operator=(const pinned&) = delete;
+  ~pinned() { detail::unpin_memory(data_); }
+
+  /// False if the device has no use for pinned memory, or no room; transfers work all the same.
+  explicit operator bool() const noexcept { return data_ != nullptr; }
+
+ private:
+  const void* data_ = nullptr;
+};
+
+}  // namespace clsoa

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <clsoa/detail/program_core.hpp>
+#include <clsoa/kernel.hpp>
+#include <clsoa/prelude.hpp>
+#include <clsoa/queue.hpp>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace clsoa {
+
+/// A built OpenCL program, tied to one queue. Copies are cheap.
+class program {
+ public:
+  explicit program(std::shared_ptr<detail::program_state> core) noexcept : core_(std::move(core)) {}
+
+  // There is no move, so that no program is ever empty.
+  program(const program&) = default;
+  program& operator=(const program&) = default;
+  ~program() = default;
+
+  /// Throws clsoa::error if there is no such kernel, or it has more parameters than the device
+  /// takes.
+  [[nodiscard]] clsoa::kernel kernel(std::string_view name) const {
+    return clsoa::kernel(detail::find_kernel(*core_, name));
+  }
+
+  /// The text that was compiled, prelude included.
+  [[nodiscard]] const std::string& source() const noexcept { return detail::source_of(*core_); }
+  /// The compiler's warnings.
+  [[nodiscard]] const std::string& build_log() const noexcept { return detail::log_of(*core_); }
+  /// The OpenCL object.
+  [[nodiscard]] cl::Program native() const { return cl::Program(detail::native_of(*core_), true); }
+
+ private:
+  std::shared_ptr<detail::program_state> core_;
+};
+
+namespace detail {
+
+/// Takes a std::filesystem::path too, without the cost of including <filesystem>.
+struct file_name {
+  file_name(const char* path) : text(path) {}
+  file_name(std::string_view path) : text(path) {}
+  template <class Path>
+    requires requires(const Path& path) { std::string(path.c_str()); }
+  file_name(const Path& path) : text(path.c_str()) {}
+
+  std::string text;
+};
+
+}  // namespace detail
+
+/// Builds `source` after the prelude for `Types`, as OpenCL C 1.2 unless `options` say otherwise.
+/// Throws clsoa::error with the compiler's messages, which count the lines of `source` alone.
+template <class... Types>
+[[nodiscard]] program build(const queue& on, std::string_view source,
+                            std::string_view options = {}) {
+  return program(detail::build_source(detail::access::core(on), detail::prelude_entries<Types...>(),
+                                      source, options));
+}
+
+/// The same on the default queue.
+template <class... Types>
+[[nodiscard]] program build(std::string_view source, std::string_view options = {}) {
+  return build<Types...>(default_queue(), source, options);
+}
+
+/// `build` for a UTF-8 file, named by a string or a `std::filesystem::path`. Its `#include "..."`
+/// lines are looked up beside it.
+template <class... Types>
+[[nodiscard]] program build_file(const queue& on, const detail::file_name& path,
+                                 std::string_view options = {}) {
+  return program(detail::build_path(detail::access::core(on), detail::prelude_entries<Types...>(),
+                                    path.text.c_str(), options));
+}
+
+/// The same on the default queue.
+template <class... Types>
+[[nodiscard]] program build_file(const detail::file_name& path, std::string_view options = {}) {
+  return build_file<Types...>(default_queue(), path, options);
+}
+
+}  // namespace clsoa

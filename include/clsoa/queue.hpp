@@ -1,0 +1,72 @@
+#pragma once
+
+#include <clsoa/detail/access.hpp>
+#include <clsoa/detail/clhpp.hpp>
+#include <clsoa/detail/queue_core.hpp>
+#include <clsoa/transfer_counts.hpp>
+
+#include <string>
+#include <utility>
+
+namespace clsoa {
+
+/// An OpenCL command queue, with what clsoa keeps for it. Copies are cheap and share everything.
+class queue {
+ public:
+  /// Adopts a `cl::CommandQueue`, a `boost::compute::command_queue` or a raw handle, in order or
+  /// not. It is retained until the last queue, container and program that use it are gone.
+  template <detail::handle_to<cl_command_queue> Native>
+  explicit queue(const Native& native)
+      : core_(detail::adopt_queue(detail::raw<cl_command_queue>(native))) {}
+
+  explicit queue(detail::runtime_ptr core) noexcept : core_(std::move(core)) {}
+
+  // There is no move, so that no queue is ever empty.
+  queue(const queue&) = default;
+  queue& operator=(const queue&) = default;
+  ~queue() = default;
+
+  /// The OpenCL objects behind this queue.
+  [[nodiscard]] cl::Device device() const { return cl::Device(detail::device_of(*core_), true); }
+  [[nodiscard]] cl::Context context() const {
+    return cl::Context(detail::context_of(*core_), true);
+  }
+  [[nodiscard]] cl::CommandQueue native() const {
+    return cl::CommandQueue(detail::queue_of(*core_), true);
+  }
+
+  /// `CL_DEVICE_NAME`.
+  [[nodiscard]] const std::string& device_name() const noexcept {
+    return detail::device_name_of(*core_);
+  }
+
+  /// Returns when every launch and transfer so far has finished, asynchronous ones included.
+  void finish() const { detail::finish(*core_); }
+
+  /// Makes later launches and transfers wait for an event of the same context. It does not block.
+  template <detail::handle_to<cl_event> Event>
+  void wait_for(const Event& event) const {
+    detail::wait_for(*core_, detail::raw<cl_event>(event));
+  }
+
+  /// Totals over every container that has used this queue.
+  [[nodiscard]] transfer_counts transfers() const noexcept { return detail::transfers_of(*core_); }
+
+  /// Gives back the pinned and scratch memory that is kept between calls for speed.
+  void trim() const { detail::trim(*core_); }
+
+  friend bool operator==(const queue&, const queue&) = default;
+
+ private:
+  friend struct detail::access;
+  detail::runtime_ptr core_;
+};
+
+/// A queue on the best GPU of any platform, or else a CPU, made at first use.
+/// `CLSOA_DEVICE=gpu`, `cpu` or part of a device's or platform's name overrides the choice.
+inline queue& default_queue() {
+  static queue& instance = *new queue(detail::default_runtime());  // Outlives global containers.
+  return instance;
+}
+
+}  // namespace clsoa

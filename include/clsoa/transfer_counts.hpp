@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+namespace clsoa {
+
+/// Running totals of what has moved between host and device.
+/// Bytes are as they travel: whole host records in a large transfer, column elements otherwise.
+struct transfer_counts {
+  std::uint64_t uploads = 0;
+  std::uint64_t bytes_uploaded = 0;
+  std::uint64_t downloads = 0;
+  std::uint64_t bytes_downloaded = 0;
+
+  friend bool operator==(const transfer_counts&, const transfer_counts&) = default;
+
+  /// What moved between two readings.
+  friend transfer_counts operator-(const transfer_counts& later, const transfer_counts& earlier) {
+    return {later.uploads - earlier.uploads, later.bytes_uploaded - earlier.bytes_uploaded,
+            later.downloads - earlier.downloads, later.bytes_downloaded - earlier.bytes_downloaded};
+  }
+};
+
+}  // namespace clsoa

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <clsoa/detail/cl.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace clsoa {
+
+/// Specialise this, deriving from `vector_of`, to have kernels see a type as an OpenCL vector:
+///
+///     template <> struct clsoa::vector_traits<Rgb> : clsoa::vector_of<float, 3> {};
+///
+/// The type must begin with its lanes, in order, and be safe to copy as bytes.
+template <class T>
+struct vector_traits {};
+
+/// `Lanes` values of `Scalar`; or for a matrix, `Count` such vectors, evenly spaced.
+/// Where OpenCL has no vector of that many lanes, kernels see an array of scalars.
+template <class Scalar, std::size_t Lanes, std::size_t Count = 1>
+struct vector_of {
+  using scalar_type = Scalar;
+  static constexpr std::size_t lanes = Lanes;
+  static constexpr std::size_t count = Count;
+};
+
+// clang-format off
+#define CLSOA_DETAIL_CL_VECTORS(name, scalar)                           \
+  template <> struct vector_traits<name##2> : vector_of<scalar, 2> {};  \
+  template <> struct vector_traits<name##4> : vector_of<scalar, 4> {};  \
+  template <> struct vector_traits<name##8> : vector_of<scalar, 8> {};  \
+  template <> struct vector_traits<name##16> : vector_of<scalar, 16> {};
+// clang-format on
+
+CLSOA_DETAIL_CL_VECTORS(cl_char, std::int8_t)
+CLSOA_DETAIL_CL_VECTORS(cl_uchar, std::uint8_t)
+CLSOA_DETAIL_CL_VECTORS(cl_short, std::int16_t)
+CLSOA_DETAIL_CL_VECTORS(cl_ushort, std::uint16_t)
+CLSOA_DETAIL_CL_VECTORS(cl_int, std::int32_t)
+CLSOA_DETAIL_CL_VECTORS(cl_uint, std::uint32_t)
+CLSOA_DETAIL_CL_VECTORS(cl_long, std::int64_t)
+CLSOA_DETAIL_CL_VECTORS(cl_ulong, std::uint64_t)
+CLSOA_DETAIL_CL_VECTORS(cl_float, float)
+CLSOA_DETAIL_CL_VECTORS(cl_double, double)
+
+#undef CLSOA_DETAIL_CL_VECTORS
+
+}  // namespace clsoa

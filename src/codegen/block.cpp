@@ -1,0 +1,82 @@
+#include "codegen/block.hpp"
+
+#include "codegen/parameters.hpp"
+#include "schema/layout.hpp"
+#include "schema/text.hpp"
+
+namespace clsoa::detail {
+namespace {
+
+// Neither bool nor half may be part of a kernel parameter.
+std::string carrier_type(value_type type) {
+  return type.kind == scalar::f16 ? "ushort" : device_name(type);
+}
+
+std::string values_type(const schema& block) {
+  const interleaving layout = block_values(block);
+  std::string members = layout.entries.empty() ? "uchar clsoa_unused;\n" : "";
+  for (const auto& [leaf, offset] : layout.entries) {
+    members += concat(carrier_type(leaf->type), " at_", offset,
+                      leaf->dimensions.empty() ? "" : concat('[', leaf->elements, ']'), ";  // ",
+                      leaf->path, '\n');
+  }
+  const std::string name = block.root.type_name + "_values";
+  return concat("\ntypedef struct {\n", indented(members), "} ", name, ";\n_Static_assert(sizeof(",
+                name, ") == ", layout.size, ", \"clsoa: this compiler pads ", name, "\");\n");
+}
+
+std::string value_assignments(const schema& block, const std::string& values, spelling names) {
+  std::string lines;
+  for (const auto& [leaf, offset] : block_values(block).entries) {
+    std::string value = concat(values, ".at_", offset, leaf->dimensions.empty() ? "" : "[clsoa_k]");
+    if (leaf->type.kind == scalar::f16) value = concat("vload_half(0, (const half*)&", value, ')');
+    lines +=
+        for_each_element(*leaf, concat("clsoa_r.", element_path(*leaf, names), " = ", value, ';'));
+  }
+  return lines;
+}
+
+std::string handle_assignments(const schema& block, const std::vector<parameter>& list) {
+  std::string lines;
+  auto next = list.begin() + 1;
+  for (const block_handle& each : block.handles) {
+    std::string value = next->name;
+    std::ptrdiff_t count = 1;
+    if (each.records != nullptr && !each.records->is_value()) {
+      const bool read_only = each.member->source->read_only;
+      count = std::ssize(view_parameters(*each.records, "", read_only));
+      value = concat(view_type(*each.records, read_only), "_of(",
+                     argument_list({next, next + count}, ", "), ')');
+    }
+    lines += concat("clsoa_r.", each.path, " = ", value, ";\n");
+    next += count;
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string block_source(const schema& block) {
+  const std::string& name = block.root.type_name;
+  const std::vector<parameter> list = block_parameters(block, "clsoa_v##");
+  return concat(
+      values_type(block),
+      define_macro(concat("CLSOA_BLOCK_PARAMS_", name, "(clsoa_v)"), declaration_list(list, ",\n")),
+      define_macro(concat("CLSOA_BLOCK_", name, "(clsoa_v)"),
+                   concat(name, "_block clsoa_v = ", name, "_block_of(\n  ",
+                          argument_list(list, ",\n  "), ')')));
+}
+
+std::string block_constructor(const schema& block, spelling names) {
+  const std::string& name = block.root.type_name;
+  std::vector<parameter> list = block_parameters(block, "in");
+  for (parameter& each : list) each.is_restrict = false;
+  return concat(
+      block.handles.empty() ? concat("\ntypedef ", name, ' ', name, "_block;") : "",
+      define_function(
+          concat(name, "_block ", name, "_block_of(\n    ", declaration_list(list, ",\n    "), ')'),
+          concat(name, "_block clsoa_r;\n", value_assignments(block, list[0].name, names),
+                 handle_assignments(block, list), "return clsoa_r;\n")));
+}
+
+}  // namespace clsoa::detail

@@ -1,0 +1,165 @@
+#include "coherence/ledger.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+#include <utility>
+
+namespace clsoa::detail {
+namespace {
+
+void add_range(std::vector<record_range>& ranges, record_range range) {
+  if (!ranges.empty() && ranges.back().end() == range.first) {
+    ranges.back().count += range.count;
+  } else {
+    ranges.push_back(range);
+  }
+}
+
+/// Groups ranges into one chore for each set of columns and fill value.
+class chore_list {
+ public:
+  void add(const std::vector<std::size_t>& columns, const fill_value& fill, record_range range) {
+    if (columns.empty()) return;
+    // The sets come from comparing with one threshold, so they nest and their sizes identify them.
+    const auto [entry, is_new] = index_.try_emplace({columns.size(), fill.get()}, chores_.size());
+    if (is_new) chores_.push_back({columns, {}, fill});
+    add_range(chores_[entry->second].ranges, range);
+  }
+
+  std::vector<chore> take() { return std::move(chores_); }
+
+ private:
+  std::map<std::pair<std::size_t, const void*>, std::size_t> index_;
+  std::vector<chore> chores_;
+};
+
+}  // namespace
+
+template <class Visit>
+void ledger::for_each_run(record_range range, Visit visit) const {
+  if (range.count == 0) return;
+  for (auto each = std::prev(runs_.upper_bound(range.first));
+       each != runs_.end() && each->first < range.end(); ++each) {
+    const auto next = std::next(each);
+    const std::size_t first = std::max(each->first, range.first);
+    const std::size_t end = std::min(next == runs_.end() ? size_ : next->first, range.end());
+    visit(record_range{first, end - first}, each->second);
+  }
+}
+
+template <class Change>
+void ledger::update(record_range range, Change change) {
+  if (range.count == 0) return;
+  // Only splitting can throw, and it changes no record's state.
+  const auto last = split_at(range.end());
+  const auto first = split_at(range.first);
+  for (auto each = first; each != last; ++each) change(each->second);
+  merge(first == runs_.begin() ? first : std::prev(first), range.end());
+}
+
+ledger::run_map::iterator ledger::split_at(std::size_t record) {
+  if (record == size_) return runs_.end();
+  const auto after = runs_.upper_bound(record);
+  return runs_.try_emplace(after, record, std::prev(after)->second);
+}
+
+void ledger::merge(run_map::iterator first, std::size_t last_record) noexcept {
+  for (auto next = std::next(first); next != runs_.end() && next->first <= last_record;) {
+    if (next->second == first->second) {
+      next = runs_.erase(next);
+    } else {
+      first = next++;
+    }
+  }
+}
+
+void ledger::truncate(std::size_t size) noexcept {
+  if (size >= size_) return;
+  runs_.erase(runs_.lower_bound(size), runs_.end());
+  size_ = size;
+}
+
+void ledger::append(std::size_t count, fill_value fill) {
+  if (count == 0) return;
+  run state{now_, now_, std::move(fill)};
+  if (runs_.empty() || runs_.rbegin()->second != state) runs_.emplace(size_, std::move(state));
+  size_ += count;
+  last_host_write_ = now_;
+}
+
+void ledger::host_wrote(record_range range) {
+  update(range, [this](run& state) { state = {now_, now_, nullptr}; });
+  if (range.count > 0) last_host_write_ = now_;
+}
+
+std::vector<std::size_t> ledger::stale_on_host(const run& state) const {
+  std::vector<std::size_t> stale;
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    if (columns_[column].written >= state.refreshed) stale.push_back(column);
+  }
+  return stale;
+}
+
+std::vector<chore> ledger::host_chores(record_range range) const {
+  chore_list fills;
+  chore_list downloads;
+  for_each_run(range, [&](record_range part, const run& state) {
+    const std::vector<std::size_t> stale = stale_on_host(state);
+    if (state.fill && stale.size() < columns_.size()) {
+      std::vector<std::size_t> all(columns_.size());
+      std::iota(all.begin(), all.end(), 0);
+      fills.add(all, state.fill, part);
+    }
+    downloads.add(stale, nullptr, part);
+  });
+  std::vector<chore> result = fills.take();
+  for (chore& each : downloads.take()) result.push_back(std::move(each));
+  return result;
+}
+
+void ledger::host_refreshed(record_range range) {
+  update(range, [this](run& state) { state = {state.written, now_, nullptr}; });
+}
+
+std::vector<chore> ledger::device_chores(std::span<const std::size_t> columns) const {
+  chore_list chores;
+  std::vector<std::size_t> stale;
+  for_each_run({0, size_}, [&](record_range part, const run& state) {
+    stale.clear();
+    std::copy_if(columns.begin(), columns.end(), std::back_inserter(stale),
+                 [&](std::size_t column) { return state.written > columns_[column].uploaded; });
+    chores.add(stale, state.fill, part);
+  });
+  return chores.take();
+}
+
+void ledger::compact() noexcept {
+  if (runs_.size() < 2) return;
+  // Each time becomes the earliest one that compares alike with every column's.
+  for (auto& [first, state] : runs_) {
+    time written = 0;
+    time refreshed = 1;
+    for (const column_times& column : columns_) {
+      if (column.uploaded < state.written) written = std::max(written, column.uploaded + 1);
+      if (column.written < state.refreshed) refreshed = std::max(refreshed, column.written + 1);
+    }
+    state.written = written;
+    state.refreshed = refreshed;
+  }
+  merge(runs_.begin(), size_);
+}
+
+bool ledger::written_since_binding(std::size_t record) const {
+  return record >= size_ || std::prev(runs_.upper_bound(record))->second.written == now_;
+}
+
+std::vector<record_range> ledger::held_by_host() const {
+  std::vector<record_range> held;
+  for_each_run({0, size_}, [&](record_range part, const run& state) {
+    if (!state.fill && stale_on_host(state).size() < columns_.size()) add_range(held, part);
+  });
+  return held;
+}
+
+}  // namespace clsoa::detail

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <clsoa/detail/record_range.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace clsoa::detail {
+
+/// One record's bytes, standing for a run of equal records that nobody has written out yet.
+using fill_value = std::shared_ptr<const std::vector<std::byte>>;
+
+/// Work that brings one side up to date: copy these columns of these records from the other side,
+/// or if there is a `fill`, set them to it.
+struct chore {
+  std::vector<std::size_t> columns;
+  std::vector<record_range> ranges;  ///< Ascending and disjoint.
+  fill_value fill;
+};
+
+/// Which side holds the newest copy of each column of each record. It needs no device.
+///
+/// The host works on whole records and kernels on whole columns, so each run of records and each
+/// column carries the time of its last change; comparing the two tells which side is stale. Time
+/// advances with each binding.
+class ledger {
+ public:
+  explicit ledger(std::size_t columns) : columns_(columns) {}
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+  void truncate(std::size_t size) noexcept;
+  /// Adds records that the host has written, or that all equal `fill` and are not written out.
+  void append(std::size_t count, fill_value fill = {});
+
+  /// The host now holds new values for every column of these records.
+  void host_wrote(record_range range);
+
+  /// In the order to do them. Afterwards call `host_refreshed`.
+  [[nodiscard]] std::vector<chore> host_chores(record_range range) const;
+  void host_refreshed(record_range range);
+
+  /// Constant time, for the launch that has nothing to upload.
+  [[nodiscard]] bool device_is_current(std::size_t column) const noexcept {
+    return last_host_write_ <= columns_[column].uploaded;
+  }
+  /// Afterwards call `device_refreshed` for each column, then `end_binding`.
+  [[nodiscard]] std::vector<chore> device_chores(std::span<const std::size_t> columns) const;
+  void device_refreshed(std::size_t column) noexcept { columns_[column].uploaded = now_; }
+  void device_wrote(std::size_t column) noexcept { columns_[column] = {now_, now_}; }
+  void end_binding() noexcept { ++now_; }
+
+  /// Merges runs whose histories no longer matter. Call it only just before `end_binding`.
+  void compact() noexcept;
+
+  [[nodiscard]] bool written_since_binding(std::size_t record) const;
+  [[nodiscard]] bool any_written_since_binding() const noexcept { return last_host_write_ == now_; }
+
+  /// The records of which the host's memory holds anything that is not stale.
+  [[nodiscard]] std::vector<record_range> held_by_host() const;
+
+  [[nodiscard]] std::size_t run_count() const noexcept { return runs_.size(); }
+
+ private:
+  using time = std::uint64_t;
+
+  struct run {
+    time written = 0;    ///< By the host.
+    time refreshed = 0;  ///< Last made current on the host, by writing or by reading back.
+    fill_value fill;     ///< Stands in for the host's memory.
+    friend bool operator==(const run&, const run&) = default;
+  };
+
+  struct column_times {
+    time uploaded = 0;
+    time written = 0;  ///< By the device.
+  };
+
+  using run_map = std::map<std::size_t, run>;
+
+  [[nodiscard]] std::vector<std::size_t> stale_on_host(const run& state) const;
+
+  template <class Visit>
+  void for_each_run(record_range range, Visit visit) const;
+  template <class Change>
+  void update(record_range range, Change change);
+  run_map::iterator split_at(std::size_t record);
+  void merge(run_map::iterator first, std::size_t last_record) noexcept;
+
+  run_map runs_;  ///< Keyed by first record.
+  std::vector<column_times> columns_;
+  std::size_t size_ = 0;
+  time now_ = 1;
+  time last_host_write_ = 0;
+};
+
+}  // namespace clsoa::detail

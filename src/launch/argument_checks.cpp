@@ -1,0 +1,132 @@
+#include "launch/argument_checks.hpp"
+
+#include "launch/values.hpp"
+#include "schema/text.hpp"
+
+#include <clsoa/detail/container.hpp>
+#include <clsoa/error.hpp>
+
+namespace clsoa::detail {
+namespace {
+
+std::string describe(const argument& given) {
+  switch (given.kind) {
+    case argument_kind::value:
+      return "a value of " + device_name(given.value);
+    case argument_kind::block:
+      return "a struct " + given.block->display_name();
+    case argument_kind::buffer:
+      return given.is_typed ? "a buffer of " + device_name(given.value) : "a buffer";
+    case argument_kind::local:
+      return "local memory";
+    case argument_kind::sampler:
+      return "a sampler";
+    case argument_kind::container:
+      break;
+  }
+  const field* leaf = column_of(given);
+  if (leaf == nullptr) return "a container of " + view_of(given).display_name();
+  const schema& type = given.source->type();
+  return concat("a column of ", leaf->packed ? "packed " : "", device_name(leaf->type),
+                type.is_value() ? "" : concat(" (", type.display_name(*leaf), ')'));
+}
+
+std::string advice(const port& target, const argument& given) {
+  const bool is_records = given.kind == argument_kind::container && column_of(given) == nullptr;
+  if (is_records && target.kind == port_kind::pointer) {
+    return "; declare it with SOA_PARAMS, or pass one column with field()";
+  }
+  if (given.kind == argument_kind::block && target.kind == port_kind::value) {
+    return "; declare it with SOA_BLOCK_PARAMS, since host and device may lay a struct out "
+           "differently";
+  }
+  const schema* type = is_records ? &view_of(given) : given.block;
+  if (type != nullptr && type->root.type_name == target.type_name &&
+      type->fingerprint != target.fingerprint) {
+    return ", which has the same name but other fields or another layout";
+  }
+  return "";
+}
+
+bool is_same_type(const port& target, const schema& type) {
+  return target.fingerprint == type.fingerprint && target.type_name == type.root.type_name;
+}
+
+bool points_to(const port& target, value_type element) {
+  if (!target.value) return true;  // A typedef that could not be resolved.
+  element = on_device(element);
+  // Three lanes and four take the same room.
+  return element.kind == target.value->kind && device_size(element) == device_size(*target.value) &&
+         lanes_fit(element, *target.value);
+}
+
+bool fits_container(const port& target, const argument& given) {
+  const field* leaf = column_of(given);
+  if (leaf == nullptr)
+    return target.kind == port_kind::view && is_same_type(target, view_of(given));
+  return target.kind == port_kind::pointer &&
+         points_to(target, leaf->packed ? value_type{leaf->type.kind, 1} : leaf->type);
+}
+
+bool fits(const port& target, const argument& given) {
+  switch (given.kind) {
+    case argument_kind::value:
+      return target.kind == port_kind::value &&
+             (!target.value || lanes_fit(given.value, *target.value));
+    case argument_kind::block:
+      return target.kind == port_kind::block && is_same_type(target, *given.block);
+    case argument_kind::container:
+      return fits_container(target, given);
+    case argument_kind::buffer:
+      if (target.kind == port_kind::image) return !given.is_typed;
+      return target.kind == port_kind::pointer &&
+             (!given.is_typed || points_to(target, given.value));
+    case argument_kind::local:
+      return target.kind == port_kind::local;
+    case argument_kind::sampler:
+      return target.kind == port_kind::sampler;
+  }
+  return false;
+}
+
+void require_plain_pointer(const schema& type, const field& leaf) {
+  const column& home = type.columns[leaf.column];
+  if (home.planes > 1 || (home.interleaved && home.stride != leaf.element_size())) {
+    throw error(concat(type.display_name(leaf),
+                       " is an array or shares its column, so a plain "
+                       "pointer cannot index it; pass the container, and use SOA_AT or SOA_FIELD"));
+  }
+}
+
+}  // namespace
+
+const field* column_of(const argument& given) {
+  const schema& type = given.source->type();
+  if (type.is_value()) return &type.fields.front();
+  return given.member.size > 0 ? &type.field_at(given.member) : nullptr;
+}
+
+const schema& view_of(const argument& given) {
+  return given.subset != nullptr ? *given.subset->narrow : given.source->type();
+}
+
+void check_argument(const port& target, const argument& given) {
+  if (given.kind == argument_kind::container) {
+    if (const field* leaf = column_of(given)) require_plain_pointer(given.source->type(), *leaf);
+  }
+  if (target.kind == port_kind::unknown) return;
+  if (!fits(target, given)) {
+    throw error(concat("expected ", target.expectation(), ", got ", describe(given),
+                       advice(target, given)));
+  }
+  if (given.read_only && !target.read_only) {
+    throw error(
+        concat("it is const, but the kernel may write it; declare it ",
+               target.kind == port_kind::view ? "with SOA_CONST_PARAMS" : "as a pointer to const"));
+  }
+  if (given.write_only && target.read_only) {
+    throw error("it is passed as write_only, but the kernel declares it const");
+  }
+}
+
+}  // namespace clsoa::detail

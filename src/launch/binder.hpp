@@ -1,0 +1,93 @@
+#pragma once
+
+#include "launch/signature.hpp"
+#include "runtime/runtime.hpp"
+#include "schema/layout.hpp"
+
+#include <clsoa/detail/argument.hpp>
+#include <clsoa/detail/container.hpp>
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clsoa::detail {
+
+/// Checks one call's arguments and sets them on a kernel: `add` each, `apply`, enqueue, `commit`.
+/// Reused from call to call, it stops allocating.
+class binder {
+ public:
+  binder(cl_kernel kernel, std::string kernel_name)
+      : kernel_(kernel), name_(std::move(kernel_name)) {}
+
+  /// `kernel "dim"`, to begin a message.
+  [[nodiscard]] std::string label() const;
+
+  void reset() noexcept;
+
+  /// Sets the argument at once, unless it holds a container. Returns how many parameters it fills.
+  /// A port of unknown kind takes whatever it is given. It must outlive `apply`.
+  cl_uint add(const port& target, const argument& given);
+
+  /// The queue of the first container that has one, or null.
+  [[nodiscard]] runtime_ptr known_owner() const;
+  [[nodiscard]] bool has_containers() const noexcept;
+  [[nodiscard]] std::size_t local_bytes() const noexcept { return local_bytes_; }
+
+  /// Brings the containers' columns up to date on the device, and sets them.
+  void apply(const runtime_ptr& on);
+  void commit(cl_event launch) noexcept;
+
+ private:
+  struct origin {
+    const port* target = nullptr;
+    std::size_t position = 0;
+    const block_handle* member = nullptr;
+  };
+
+  /// A container's parameters: its size and pitch if it is a view, then one for each visible use.
+  struct bound_container {
+    origin from;
+    const container* source;
+    const schema* view;
+    cl_uint first;
+    std::size_t first_use;
+    std::size_t uses;
+  };
+
+  struct bound_buffer {
+    cl_mem buffer;
+    origin from;
+    bool writes;
+    bool exclusive;  ///< A column, or declared restrict.
+  };
+
+  [[nodiscard]] static std::string label(const origin& from);
+  [[nodiscard]] std::span<const column_use> uses_of(const bound_container& each) const;
+  void set(cl_uint index, std::size_t size, const void* value) const;
+  void set_buffer(cl_uint index, const bound_buffer& each);
+
+  void add_value(const port& target, const argument& given) const;
+  void add_memory(const origin& from, const argument& given);
+  cl_uint add_container(const origin& from, const argument& given);
+  cl_uint add_block(const origin& from, const argument& given);
+  cl_uint add_view(const origin& from, cl_uint first, const container* source, const schema& view,
+                   std::span<const std::size_t> columns, column_use how);
+  void add_column(const origin& from, cl_uint first, const container* source, column_use use);
+  void set_container(const bound_container& each, const runtime_ptr& on);
+  void refuse_aliases();
+
+  cl_kernel kernel_;
+  std::string name_;
+  std::size_t position_ = 0;
+  std::size_t local_bytes_ = 0;
+  std::vector<bound_container> bound_;
+  std::vector<column_use> uses_;
+  std::vector<bound_buffer> buffers_;
+  std::vector<std::byte> block_bytes_;
+  std::map<const schema*, interleaving> block_layouts_;
+};
+
+}  // namespace clsoa::detail

@@ -1,0 +1,174 @@
+#include "launch/build_report.hpp"
+
+#include "schema/schema.hpp"
+#include "schema/text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <optional>
+#include <set>
+#include <sstream>
+#include <vector>
+
+namespace clsoa::detail {
+namespace {
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool mentions(std::string_view text, std::string_view word) {
+  const auto is_word = [&](std::size_t at) {
+    return at < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (std::size_t at = text.find(word); at != std::string_view::npos;
+       at = text.find(word, at + 1)) {
+    if (!is_word(at - 1) && !is_word(at + word.size())) return true;
+  }
+  return false;
+}
+
+struct location {
+  std::string file;
+  std::size_t line = 0;
+  std::string_view rest;  ///< From the colon after the line number.
+};
+
+/// Reads "file:line:...". PoCL puts "error: " in front.
+std::optional<location> parse_location(std::string_view message) {
+  if (message.starts_with("error: ")) message.remove_prefix(7);
+  const char* const end = message.data() + message.size();
+  for (std::size_t at = message.find(':'); at != std::string_view::npos;
+       at = message.find(':', at + 1)) {
+    std::size_t line = 0;
+    const auto [after, failure] = std::from_chars(message.data() + at + 1, end, line);
+    if (failure == std::errc() && after != end && *after == ':') {
+      return location{
+          std::string(message.substr(0, at)), line, {after, static_cast<std::size_t>(end - after)}};
+    }
+  }
+  return std::nullopt;
+}
+
+std::string line_of(std::istream&& text, std::size_t number) {
+  std::string line;
+  while (number > 0 && std::getline(text, line)) --number;
+  if (line.ends_with('\r')) line.pop_back();
+  return number == 0 ? line : "";
+}
+
+std::string blamed_text(const location& at, std::string_view source) {
+  if (at.file == source_label) return line_of(std::istringstream(std::string(source)), at.line);
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(at.file, ignored)
+             ? line_of(std::ifstream(at.file), at.line)
+             : "";
+}
+
+/// By owning type, the members that may be a cl_float3 or its kin.
+using suspects = std::map<std::string, std::vector<std::string>>;
+
+void find_suspects(const node& record, std::string_view blamed, suspects& found) {
+  for (const node& member : record.members) {
+    find_suspects(member, blamed, found);
+    if (!member.source->may_be_three_lanes || member.value.lanes != 4) continue;
+    if (!blamed.empty() && !mentions(blamed, member.name)) continue;
+    const std::string owner(record.source->cpp_name);
+    std::vector<std::string>& listed = found[owner];
+    const std::string pointer = concat('&', owner, "::", member.host_name);
+    if (std::find(listed.begin(), listed.end(), pointer) == listed.end()) listed.push_back(pointer);
+  }
+}
+
+// These cannot be typed.
+std::string without_unnamed_scopes(std::string text) {
+  for (const std::string_view scope : {"{anonymous}::", "(anonymous namespace)::"}) {
+    for (std::size_t at = 0; (at = text.find(scope)) != std::string::npos;)
+      text.erase(at, scope.size());
+  }
+  return text;
+}
+
+std::string three_lane_advice(std::string_view log, std::string_view blamed,
+                              std::span<const prelude_type> types) {
+  // A mismatch names the types, except where no overload of a built-in fits.
+  if (!contains(log, "vector") && !contains(log, "no matching function") &&
+      !contains(log, "4 on the host")) {
+    return "";
+  }
+  suspects found;
+  for (const std::string_view scope : {blamed, std::string_view()}) {
+    if (!found.empty()) break;
+    for (const prelude_type& each : types) find_suspects(each.type->root, scope, found);
+  }
+  std::string text;
+  for (const auto& [owner, members] : found) {
+    text += concat("\n  template <> struct clsoa::record_traits<", owner,
+                   "> { static constexpr auto options = clsoa::options(clsoa::vec3(",
+                   join(members, ", "), ")); };");
+  }
+  if (text.empty()) return "";
+  return "\ncl_float3 is the same C++ type as cl_float4, and likewise for the other scalars, so "
+         "kernels "
+         "see four lanes. For the members that have three, add:" +
+         without_unnamed_scopes(text);
+}
+
+std::string adoption_advice(std::string_view log, std::span<const prelude_type> types) {
+  if (!contains(log, "missing field")) return "";
+  std::string text;
+  for (const prelude_type& each : types) {
+    if (!each.adopted) continue;
+    std::vector<std::string> names;
+    for (const field& leaf : each.type->fields) {
+      if (!leaf.hidden) names.push_back(leaf.host_path);
+    }
+    text +=
+        concat("\nSOA_ADOPT needs the source's struct to have no more members than the host's; ",
+               each.type->display_name(), " has ", join(names, ", "));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string renumber_log(const std::string& log, std::size_t skipped) {
+  std::string result;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    const std::optional<location> at = parse_location(line);
+    const bool is_users = at && at->file == "input.cl" && at->line > skipped;
+    result +=
+        concat(is_users ? concat(source_label, ':', at->line - skipped, at->rest) : line, '\n');
+  }
+  return result;
+}
+
+std::string explain_failure(const std::string& log, std::string_view source,
+                            std::span<const prelude_type> types) {
+  constexpr std::size_t most_quoted = 20;
+  std::string report;
+  std::string blamed;
+  std::set<std::pair<std::string, std::size_t>> quoted;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.empty()) report += concat('\n', line);
+    const std::optional<location> at =
+        contains(line, "error") ? parse_location(line) : std::nullopt;
+    if (!at) continue;
+    blamed += concat(at->rest, '\n');
+    if (quoted.size() == most_quoted || !quoted.emplace(at->file, at->line).second) continue;
+    const std::string text = blamed_text(*at, source);
+    blamed += concat(text, '\n');
+    if (!contains(log, text))
+      report += concat("\n  ", at->line, " | ", text);  // PoCL does not quote.
+  }
+  return concat(report, three_lane_advice(log, blamed, types), adoption_advice(log, types));
+}
+
+}  // namespace clsoa::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+// Turns a compiler's log into a message about the user's own text.
+
+#include <clsoa/detail/prelude.hpp>
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace clsoa::detail {
+
+/// What compilers are told to call a source that has no file.
+inline constexpr std::string_view source_label = "<source>";
+
+/// Oclgrind ignores #line: this renumbers its messages about the lines after the first `skipped`.
+std::string renumber_log(const std::string& log, std::size_t skipped);
+
+/// The log, the lines it blames, and advice where the cause is a known one.
+std::string explain_failure(const std::string& log, std::string_view source,
+                            std::span<const prelude_type> types);
+
+}  // namespace clsoa::detail

@@ -1,0 +1,141 @@
+#include "launch/binder.hpp"
+#include "launch/geometry.hpp"
+#include "launch/program_state.hpp"
+#include "schema/text.hpp"
+
+#include <clsoa/detail/program_core.hpp>
+
+#include <algorithm>
+#include <mutex>
+
+namespace clsoa::detail {
+namespace {
+
+handle<cl_kernel> create_kernel(const program_state& program, const std::string& name) {
+  cl_int status = CL_SUCCESS;
+  handle kernel(clCreateKernel(program.get(), name.c_str(), &status));
+  if (status == CL_INVALID_KERNEL_NAME) {
+    std::string names = query<std::string>(clGetProgramInfo, program.get(),
+                                           cl_program_info{CL_PROGRAM_KERNEL_NAMES});
+    std::replace(names.begin(), names.end(), ';', ' ');
+    throw error(concat("there is no kernel ", in_quotes(name), " (", status_name(status),
+                       "); the program has: ", names.empty() ? "none" : names),
+                status);
+  }
+  check(status, concat("creating kernel ", in_quotes(name)));
+  return kernel;
+}
+
+/// No CPU driver enforces these limits, so a program would fail only when moved to another.
+void check_parameter_space(const program_state& program, const std::vector<port>& ports) {
+  const capabilities& caps = program.owner()->caps();
+  std::size_t count = 0;
+  std::size_t bytes = 0;
+  for (const port& each : ports) {
+    count += each.count;
+    bytes += each.pointers * caps.pointer_size;
+    std::size_t values = each.count - each.pointers;
+    if (each.kind == port_kind::block) {
+      bytes += program.block_size(each);
+      --values;
+    }
+    bytes += values * (each.value ? device_size(*each.value) : sizeof(cl_ulong));
+  }
+  if (bytes <= caps.max_parameter_bytes && count <= caps.max_parameters()) return;
+  throw error(concat("it needs ", count, " parameters in ", bytes, " bytes, but ",
+                     in_quotes(caps.name), " allows ", caps.max_parameters(), " in ",
+                     caps.max_parameter_bytes,
+                     " bytes. Bind fewer fields with subset() or field(), merge columns with "
+                     "clsoa::together, or move a block's arrays into a buffer"));
+}
+
+}  // namespace
+
+class kernel_state {
+ public:
+  kernel_state(program_state& program, const std::string& name)
+      : owner_(program.owner()),
+        kernel_(create_kernel(program, name)),
+        limits_(*owner_, kernel_.get()),
+        binder_(kernel_.get(), name) {
+    named([&] {
+      std::optional<std::vector<port>> ports = read_signature(kernel_.get());
+      if (!ports)
+        throw error("the driver gives no argument information", CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+      ports_ = std::move(*ports);
+      program.resolve_typedefs(ports_);
+      check_parameter_space(program, ports_);
+    });
+  }
+
+  [[nodiscard]] cl_kernel get() const noexcept { return kernel_.get(); }
+
+  event launch(const launch_grid& asked, std::span<const argument> arguments) {
+    const launch_grid grid = named([&] {
+      check_count(arguments.size());
+      return resolve_grid(asked, limits_);
+    });
+    const bool is_empty = std::count(grid.global.sizes.begin(), grid.global.sizes.end(), 0U) > 0;
+
+    // Arguments are the kernel's own state until it is enqueued.
+    std::unique_lock lock(mutex_);
+    binder_.reset();
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+      binder_.add(ports_[index], arguments[index]);
+    }
+    named([&] { check_local_memory(); });
+    if (is_empty) return owner_->stream().marker();  // Some drivers refuse an empty launch.
+
+    binder_.apply(owner_);
+    event done = named([&] {
+      return owner_->stream().launch(get(), grid.global.dimensions, grid.global.sizes.data(),
+                                     grid.local.dimensions > 0 ? grid.local.sizes.data() : nullptr);
+    });
+    binder_.commit(done.get());
+    lock.unlock();
+    owner_->throttle(done);
+    return done;
+  }
+
+ private:
+  template <class Work>
+  std::invoke_result_t<Work> named(Work work) {
+    return in_context([this] { return binder_.label(); }, work);
+  }
+
+  void check_count(std::size_t given) const {
+    if (given == ports_.size()) return;
+    std::vector<std::string> names;
+    for (const port& each : ports_) names.push_back(each.name);
+    throw error(concat("expected ", ports_.size(),
+                       ports_.size() == 1 ? " argument (" : " arguments (", join(names, ", "),
+                       "), got ", given));
+  }
+
+  // PoCL aborts rather than report this.
+  void check_local_memory() const {
+    if (binder_.local_bytes() <= limits_.free_local_memory) return;
+    throw error(concat("its arguments ask for ", binder_.local_bytes(),
+                       " bytes of local memory, but ", limits_.free_local_memory, " are free"),
+                CL_OUT_OF_RESOURCES);
+  }
+
+  runtime_ptr owner_;
+  handle<cl_kernel> kernel_;
+  group_limits limits_;
+  std::vector<port> ports_;
+  std::mutex mutex_;
+  binder binder_;
+};
+
+std::shared_ptr<kernel_state> find_kernel(program_state& program, std::string_view name) {
+  return std::make_shared<kernel_state>(program, std::string(name));
+}
+
+cl_kernel native_of(const kernel_state& kernel) noexcept { return kernel.get(); }
+
+event launch(kernel_state& kernel, const launch_grid& grid, std::span<const argument> arguments) {
+  return kernel.launch(grid, arguments);
+}
+
+}  // namespace clsoa::detail

@@ -1,0 +1,140 @@
+#include "launch/program_state.hpp"
+
+#include "codegen/prelude.hpp"
+#include "codegen/type_probe.hpp"
+#include "launch/build_report.hpp"
+#include "runtime/compiler.hpp"
+#include "schema/layout.hpp"
+#include "schema/names.hpp"
+#include "schema/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <fstream>
+#include <utility>
+
+namespace clsoa::detail {
+namespace {
+
+void require_double(const runtime& owner, std::span<const prelude_type> types) {
+  for (const prelude_type& each : types) {
+    const std::string name = first_double(*each.type);
+    if (owner.caps().has_double || name.empty()) continue;
+    throw error(concat(name, " is double, but ", in_quotes(owner.caps().name),
+                       " has no cl_khr_fp64; use float, or another device"));
+  }
+}
+
+// A driver would stop reading at the first one.
+void refuse_nul(std::string_view text, std::string_view label) {
+  if (text.find('\0') == std::string_view::npos) return;
+  throw error(concat(label, " holds NUL bytes; if it is UTF-16, save it as UTF-8"));
+}
+
+std::string read_source_file(const std::filesystem::path& path, const std::string& label) {
+  std::error_code failure;
+  const std::uintmax_t size = std::filesystem::file_size(path, failure);
+  if (failure) throw error(concat("cannot read ", label, ": ", failure.message()));
+  std::string text(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text))) {
+    throw error(concat("cannot read ", label, ": ", std::generic_category().message(errno)));
+  }
+  return text;
+}
+
+}  // namespace
+
+program_state::program_state(runtime_ptr on, std::span<const prelude_type> types,
+                             std::string_view text, std::string_view options,
+                             std::string_view label)
+    : owner_(std::move(on)), types_(prelude_contents(types)), options_(options) {
+  require_double(*owner_, types);
+  require_double(*owner_, types_);
+  refuse_nul(text, label);
+  // After the prelude, a byte-order mark breaks every compiler.
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  source_ = concat(prelude_source(types), "#line 1 ", in_quotes(source_label), '\n');
+  const auto skipped = static_cast<std::size_t>(std::count(source_.begin(), source_.end(), '\n'));
+  source_ += text;
+
+  compilation built = compile(*owner_, source_, options_);
+  log_ = owner_->caps().is_simulator ? renumber_log(built.log, skipped) : built.log;
+  if (built.status != CL_SUCCESS) {
+    throw error(
+        concat("building ", label, " for ", in_quotes(owner_->caps().name),
+               options.empty() ? "" : concat(" with options ", in_quotes(options)), " failed with ",
+               status_name(built.status), explain_failure(log_, text, types_)),
+        built.status);
+  }
+  program_ = std::move(built.program);
+}
+
+std::size_t program_state::block_size(const port& block) const {
+  const auto found = std::find_if(types_.begin(), types_.end(), [&](const prelude_type& each) {
+    return each.type->root.type_name == block.type_name;
+  });
+  return found != types_.end() ? block_values(*found->type).size : 0;
+}
+
+void program_state::resolve_typedefs(std::span<port> ports) {
+  const auto is_unresolved = [](const port& each) {
+    return (each.kind == port_kind::value || each.kind == port_kind::pointer) && !each.value &&
+           each.type_name != "void";
+  };
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> names;
+  for (const port& each : ports) {
+    if (is_unresolved(each) && !typedefs_.contains(each.type_name) &&
+        (is_identifier(each.type_name) || each.type_name.starts_with("enum "))) {
+      names.push_back(each.type_name);
+    }
+  }
+  if (!names.empty()) probe(names);
+  for (port& each : ports) {
+    if (is_unresolved(each)) each.value = typedefs_[each.type_name];
+  }
+}
+
+void program_state::probe(const std::vector<std::string>& names) {
+  const compilation built = compile(*owner_, source_ + type_probe_source(names), options_);
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    std::optional<value_type> found;
+    // It fails for a name that is not a type at the end of the source; that one goes unchecked.
+    if (built.status != CL_BUILD_PROGRAM_FAILURE) {
+      check(built.status, "building a probe for the kernel's typedefs");
+      const handle<cl_kernel> kernel = create("creating a kernel", clCreateKernel,
+                                              built.program.get(), type_probe_name(index).c_str());
+      found = decode_type_probe(query<std::array<std::size_t, 3>>(
+          clGetKernelWorkGroupInfo, kernel.get(), owner_->device(),
+          cl_kernel_work_group_info{CL_KERNEL_COMPILE_WORK_GROUP_SIZE}));
+    }
+    typedefs_[names[index]] = found;
+  }
+}
+
+std::shared_ptr<program_state> build_source(runtime_ptr on, std::span<const prelude_type> types,
+                                            std::string_view source, std::string_view options) {
+  return std::make_shared<program_state>(std::move(on), types, source, options, "the source");
+}
+
+std::shared_ptr<program_state> build_path(runtime_ptr on, std::span<const prelude_type> types,
+                                          const char* path, std::string_view options) {
+  const std::string label = in_quotes(path);
+  const std::string text = read_source_file(path, label);
+  refuse_nul(text, label);
+  const std::string absolute = std::filesystem::absolute(path).string();
+  if (absolute.find_first_of("\"\r\n") != std::string::npos) {
+    throw error(
+        concat(label, ": an OpenCL compiler cannot open a path with a quote or a line break"));
+  }
+  // Unlike -I, this works with spaces in the path, and finds the file's own includes beside it.
+  return std::make_shared<program_state>(
+      std::move(on), types, concat("#include ", in_quotes(absolute), '\n'), options, label);
+}
+
+cl_program native_of(const program_state& program) noexcept { return program.get(); }
+const std::string& source_of(const program_state& program) noexcept { return program.source(); }
+const std::string& log_of(const program_state& program) noexcept { return program.log(); }
+
+}  // namespace clsoa::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <clsoa/detail/cl.hpp>
+#include <clsoa/detail/shape.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clsoa::detail {
+
+enum class port_kind : std::uint8_t { value, pointer, local, image, sampler, view, block, unknown };
+
+/// The parameters that one host argument fills.
+struct port {
+  port_kind kind = port_kind::unknown;
+  cl_uint first = 0;
+  cl_uint count = 1;
+  std::string name;
+  std::string type_name;            ///< Of the value, pointee, record or block.
+  std::optional<value_type> value;  ///< If that is a scalar or vector type.
+  std::string fingerprint;          ///< Of a view or block.
+  bool read_only = false;
+  bool is_restrict = false;
+  std::size_t pointers = 0;  ///< How many of the parameters are.
+
+  /// For messages: "records of Light", "a global float*".
+  [[nodiscard]] std::string expectation() const;
+};
+
+/// Nothing if the kernel was built without argument information.
+std::optional<std::vector<port>> read_signature(cl_kernel kernel);
+
+}  // namespace clsoa::detail

@@ -1,0 +1,65 @@
+#include "runtime/capabilities.hpp"
+
+#include "runtime/environment.hpp"
+#include "runtime/status.hpp"
+#include "schema/text.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+namespace clsoa::detail {
+namespace {
+
+template <class T>
+T ask(cl_device_id device, cl_device_info what) {
+  return query<T>(clGetDeviceInfo, device, what);
+}
+
+bool shares_memory(cl_device_id device) {
+  const std::string forced = environment("CLSOA_TRANSFER");
+  if (forced.empty()) return ask<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE;
+  if (forced != "shared" && forced != "discrete") {
+    throw error(
+        concat("CLSOA_TRANSFER is ", in_quotes(forced), "; use \"shared\" or \"discrete\""));
+  }
+  return forced == "shared";
+}
+
+std::array<std::size_t, 3> max_work_items(cl_device_id device) {
+  std::vector<std::size_t> sizes(
+      std::max<cl_uint>(ask<cl_uint>(device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), 3), 1);
+  check(clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizes.size() * sizeof(std::size_t),
+                        sizes.data(), nullptr),
+        "querying the driver");
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+}  // namespace
+
+capabilities capabilities_of(cl_device_id device) {
+  capabilities result;
+  result.name = ask<std::string>(device, CL_DEVICE_NAME);
+  if ((ask<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) == CL_TRUE) !=
+      (std::endian::native == std::endian::little)) {
+    throw error(concat(in_quotes(result.name),
+                       " orders its bytes differently from the host; "
+                       "choose another device"));
+  }
+  result.type = ask<cl_device_type>(device, CL_DEVICE_TYPE);
+  result.vendor_id = ask<cl_uint>(device, CL_DEVICE_VENDOR_ID);
+  result.compute_units = ask<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  result.global_memory = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+  result.max_allocation = ask<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  result.local_memory = ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
+  result.max_parameter_bytes = ask<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
+  result.pointer_size = ask<cl_uint>(device, CL_DEVICE_ADDRESS_BITS) / 8;
+  result.max_work_items = max_work_items(device);
+  result.has_double =
+      ask<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
+  result.shared_memory = shares_memory(device);
+  result.is_simulator = result.name.starts_with("Oclgrind");
+  return result;
+}
+
+}  // namespace clsoa::detail

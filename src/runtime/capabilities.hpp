@@ -1,0 +1,41 @@
+#pragma once
+
+#include <clsoa/detail/cl.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace clsoa::detail {
+
+/// What clsoa needs to know of a device, asked once.
+struct capabilities {
+  std::string name;
+  cl_device_type type = 0;
+  cl_uint vendor_id = 0;
+  std::size_t compute_units = 0;
+
+  std::uint64_t global_memory = 0;
+  std::uint64_t max_allocation = 0;
+  std::size_t local_memory = 0;
+  std::size_t max_parameter_bytes = 0;
+  std::size_t pointer_size = 0;
+  std::array<std::size_t, 3> max_work_items{};
+
+  bool has_double = false;
+  /// The host can work on buffers in place. `CLSOA_TRANSFER=shared|discrete` overrides it.
+  bool shared_memory = false;
+  /// Oclgrind: not thread-safe, and its build log ignores #line.
+  bool is_simulator = false;
+
+  /// A device with the smallest parameter space also limits their number.
+  [[nodiscard]] std::size_t max_parameters() const {
+    return max_parameter_bytes <= 1024 ? 128 : max_parameter_bytes;
+  }
+};
+
+/// Throws clsoa::error if the device's byte order is not the host's.
+capabilities capabilities_of(cl_device_id device);
+
+}  // namespace clsoa::detail

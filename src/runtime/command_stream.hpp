@@ -1,0 +1,86 @@
+#pragma once
+
+#include "runtime/status.hpp"
+
+#include <clsoa/detail/handle.hpp>
+
+#include <cstddef>
+#include <exception>
+#include <span>
+
+namespace clsoa::detail {
+
+using event = handle<cl_event>;
+using memory = handle<cl_mem>;
+
+/// `rows` runs of `row_size` bytes in a buffer, `pitch` apart. On the host they are `host_pitch`
+/// apart.
+struct buffer_rows {
+  cl_mem buffer = nullptr;
+  std::size_t offset = 0;
+  std::size_t row_size = 0;
+  std::size_t rows = 1;
+  std::size_t pitch = 0;
+  std::size_t host_pitch = 0;
+};
+
+/// A command queue whose commands run in order, even if the queue's would not.
+/// Nothing blocks unless it says so. Sizes must not be zero, which some drivers refuse.
+class command_stream {
+ public:
+  explicit command_stream(handle<cl_command_queue> queue);
+  /// A new queue.
+  command_stream(cl_context context, cl_device_id device);
+
+  [[nodiscard]] cl_command_queue get() const noexcept { return queue_.get(); }
+
+  event write(const buffer_rows& to, const std::byte* from) const;
+  event read(const buffer_rows& from, std::byte* to) const;
+  void copy(cl_mem from, std::size_t from_offset, cl_mem to, std::size_t to_offset,
+            std::size_t size) const;
+  /// The pattern's size is a power of two, up to 128.
+  void fill(cl_mem buffer, std::span<const std::byte> pattern, std::size_t offset,
+            std::size_t size) const;
+  event launch(cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
+               const std::size_t* local) const;
+
+  /// The pointer may be used once `done` has been waited for.
+  std::byte* map(cl_mem buffer, cl_map_flags flags, std::size_t offset, std::size_t size,
+                 event& done) const;
+  event unmap(cl_mem buffer, void* pointer) const;
+
+  /// Completes after every command so far.
+  [[nodiscard]] event marker() const;
+  /// Later commands wait for `other`.
+  void wait_for(cl_event other) const;
+  void flush() const;
+  /// Blocks.
+  void finish() const;
+
+ private:
+  template <class Enqueue>
+  event submit(std::string_view doing, Enqueue enqueue) const;
+
+  handle<cl_command_queue> queue_;
+  bool out_of_order_;
+};
+
+/// Blocks. Throws clsoa::error if the command failed; a null event is complete.
+void wait(const event& done);
+
+/// If an exception leaves this scope, waits until no queued command can touch host memory.
+class finish_on_failure {
+ public:
+  explicit finish_on_failure(const command_stream& stream) : queue_(stream.get()) {}
+  finish_on_failure(const finish_on_failure&) = delete;
+  finish_on_failure& operator=(const finish_on_failure&) = delete;
+  ~finish_on_failure() {
+    if (std::uncaught_exceptions() > exceptions_) clFinish(queue_);
+  }
+
+ private:
+  cl_command_queue queue_;
+  int exceptions_ = std::uncaught_exceptions();
+};
+
+}  // namespace clsoa::detail

@@ -1,0 +1,64 @@
+#include "runtime/compiler.hpp"
+
+#include "schema/text.hpp"
+
+#include <utility>
+
+namespace clsoa::detail {
+
+compilation compile(const runtime& owner, const std::string& source, const std::string& options) {
+  const char* text = source.c_str();
+  compilation result;
+  result.program =
+      create("creating a program", clCreateProgramWithSource, owner.context(), 1U, &text, nullptr);
+  // PoCL would default to 3.0, and accept what other drivers do not.
+  const bool chooses_version = options.find("-cl-std=") != std::string::npos;
+  const std::string all = concat("-cl-kernel-arg-info", chooses_version ? "" : " -cl-std=CL1.2",
+                                 options.empty() ? "" : " ", options);
+  cl_device_id device = owner.device();
+  result.status = clBuildProgram(result.program.get(), 1, &device, all.c_str(), nullptr, nullptr);
+  result.log = query<std::string>(clGetProgramBuildInfo, result.program.get(), device,
+                                  cl_program_build_info{CL_PROGRAM_BUILD_LOG});
+  return result;
+}
+
+library_kernel::library_kernel(const runtime& owner, cl_program program, const std::string& name)
+    : name_(name),
+      kernel_(create("creating a kernel", clCreateKernel, program, name.c_str())),
+      max_group_size_(
+          std::min(owner.caps().max_work_items[0],
+                   query<std::size_t>(clGetKernelWorkGroupInfo, kernel_.get(), owner.device(),
+                                      cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE}))) {}
+
+event library_kernel::run(const command_stream& stream, std::size_t groups, std::size_t group_size,
+                          std::span<const argument_bytes> arguments) {
+  const std::scoped_lock lock(mutex_);
+  return in_context([&] { return concat("internal kernel ", in_quotes(name_)); },
+                    [&] {
+                      cl_uint index = 0;
+                      for (const argument_bytes& each : arguments) {
+                        check(clSetKernelArg(kernel_.get(), index++, each.size, each.data),
+                              "setting an argument");
+                      }
+                      const std::size_t items = groups * group_size;
+                      return stream.launch(kernel_.get(), 1, &items, &group_size);
+                    });
+}
+
+library_kernel& kernel_cache::get(const std::string& key, const std::string& name,
+                                  const std::function<std::string()>& source) {
+  const std::scoped_lock lock(mutex_);
+  entry& known = programs_[key];
+  if (!known.program) {
+    compilation built = compile(owner_, source(), "");
+    if (built.status != CL_SUCCESS) {
+      throw error(concat("building the internal kernel ", in_quotes(name), " failed with ",
+                         status_name(built.status), '\n', built.log),
+                  built.status);
+    }
+    known.program = std::move(built.program);
+  }
+  return known.kernels.try_emplace(name, owner_, known.program.get(), name).first->second;
+}
+
+}  // namespace clsoa::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <clsoa/detail/cl.hpp>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clsoa::detail {
+
+struct device_candidate {
+  cl_device_id id = nullptr;
+  std::string name;
+  std::string platform;  ///< Its name and version.
+  cl_device_type type = 0;
+  bool discrete = false;
+  std::uint64_t throughput = 0;  ///< Compute units times megahertz.
+};
+
+/// Every usable device of every platform.
+std::vector<device_candidate> list_devices();
+
+/// The best that fits `request`: empty, "gpu", "cpu" or part of a name, in any case.
+/// Throws clsoa::error, saying what to install or what there is, if none does.
+const device_candidate& choose_device(std::span<const device_candidate> candidates,
+                                      std::string_view request);
+
+}  // namespace clsoa::detail

@@ -1,0 +1,44 @@
+#include "runtime/process_exit.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+
+namespace clsoa::detail {
+namespace {
+
+std::atomic<bool> exiting{false};
+std::atomic<void (*)() noexcept> drain_hook{nullptr};
+std::atomic<pid_t> owner{0};
+
+void begin_exit() noexcept {
+  const auto drain = drain_hook.exchange(nullptr);
+  // A forked child has none of the driver's threads to wait for.
+  if (drain != nullptr && getpid() == owner) drain();
+  exiting = true;
+}
+
+// A thread's own objects are destroyed before any static one, which atexit cannot promise.
+struct main_thread_watch {
+  ~main_thread_watch() {
+    if (gettid() == getpid()) begin_exit();
+  }
+};
+
+[[maybe_unused]] const bool watching = [] {
+  thread_local const main_thread_watch watch;
+  return true;
+}();
+
+}  // namespace
+
+bool process_is_exiting() noexcept { return exiting.load(std::memory_order_relaxed); }
+
+void before_exit(void (*drain)() noexcept) {
+  owner = getpid();
+  // This covers exit() called from another thread.
+  if (drain_hook.exchange(drain) == nullptr) (void)std::atexit(begin_exit);
+}
+
+}  // namespace clsoa::detail

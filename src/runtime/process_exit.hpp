@@ -1,0 +1,11 @@
+#pragma once
+
+namespace clsoa::detail {
+
+/// OpenCL calls from global destructors are implementation-defined, and crash several drivers.
+bool process_is_exiting() noexcept;
+
+/// Runs `drain` once as the process begins to exit, while drivers still work.
+void before_exit(void (*drain)() noexcept);
+
+}  // namespace clsoa::detail

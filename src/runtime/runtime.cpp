@@ -1,0 +1,120 @@
+#include "runtime/runtime.hpp"
+
+#include "runtime/pinning.hpp"
+#include "runtime/process_exit.hpp"
+#include "schema/text.hpp"
+
+#include <array>
+
+namespace clsoa::detail {
+namespace {
+
+template <class T>
+T queue_info(const command_stream& stream, cl_command_queue_info what) {
+  return query<T>(clGetCommandQueueInfo, stream.get(), what);
+}
+
+bool is_shortage(cl_int status) {
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
+         status == CL_OUT_OF_HOST_MEMORY;
+}
+
+}  // namespace
+
+runtime::runtime(handle<cl_command_queue> queue)
+    : stream_(std::move(queue)),
+      context_(handle<cl_context>::retain(queue_info<cl_context>(stream_, CL_QUEUE_CONTEXT))),
+      device_(queue_info<cl_device_id>(stream_, CL_QUEUE_DEVICE)),
+      caps_(capabilities_of(device_)),
+      side_stream_(context(), device_) {}
+
+runtime::~runtime() {
+  // Queued writes may still read from a service's memory.
+  if (!process_is_exiting()) clFinish(stream_.get());
+  while (!services_.empty()) services_.pop_back();
+}
+
+memory runtime::try_allocate(std::size_t size) {
+  // Drivers may put allocation off until first use, where PoCL aborts if it fails. On shared memory
+  // this flag forces it, and lets the host map in place; elsewhere a first use does.
+  const cl_mem_flags flags = caps_.shared_memory ? CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_WRITE;
+  memory result = create("creating a buffer", clCreateBuffer, context(), flags, size, nullptr);
+  if (!caps_.shared_memory) {
+    side_stream_.fill(result.get(), std::array<std::byte, 1>{}, 0, 1);
+    side_stream_.finish();
+  }
+  return result;
+}
+
+memory runtime::allocate(std::size_t size) {
+  // Not every driver checks this.
+  if (size > caps_.max_allocation) {
+    throw error(concat(size, " bytes exceed the largest allocation on ", in_quotes(caps_.name),
+                       ", ", caps_.max_allocation, " bytes"),
+                CL_INVALID_BUFFER_SIZE);
+  }
+  try {
+    return try_allocate(size);
+  } catch (const error& failure) {
+    if (!is_shortage(failure.status())) throw;
+  }
+  drop_pins(device_, true);
+  trim();
+  stream_.finish();  // Released buffers live on until the commands that use them are done.
+  return try_allocate(size);
+}
+
+void runtime::throttle(const event& launch) {
+  constexpr std::size_t interval = 4096;
+  if (++launches_ % interval != 0) return;
+  std::unique_lock lock(mutex_);
+  const event earlier = std::exchange(milestone_, launch);
+  lock.unlock();
+  // A failure there belongs to that launch, not to this one.
+  if (cl_event raw = earlier.get()) clWaitForEvents(1, &raw);
+}
+
+void runtime::wait_for(cl_event other) {
+  if (other == nullptr) throw error("queue::wait_for: the event is null", CL_INVALID_EVENT);
+  // An event's own queue must be flushed before another may wait for it.
+  auto* source =
+      query<cl_command_queue>(clGetEventInfo, other, cl_event_info{CL_EVENT_COMMAND_QUEUE});
+  if (source != nullptr) check(clFlush(source), "flushing the event's queue");
+  const std::scoped_lock lock(mutex_);
+  stream_.wait_for(other);
+  gate_ = stream_.marker();
+}
+
+event runtime::gate() {
+  const std::scoped_lock lock(mutex_);
+  return gate_;
+}
+
+std::vector<service*> runtime::services() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<service*> result;
+  result.reserve(services_.size());
+  for (const auto& entry : services_) result.push_back(entry.second.get());
+  return result;
+}
+
+void runtime::finish() {
+  stream_.finish();
+  for (service* each : services()) each->drain();
+}
+
+void runtime::trim() {
+  drop_pins(device_, false);
+  for (service* each : services()) each->trim();
+}
+
+cl_device_id device_of(const runtime& owner) noexcept { return owner.device(); }
+cl_context context_of(const runtime& owner) noexcept { return owner.context(); }
+cl_command_queue queue_of(const runtime& owner) noexcept { return owner.stream().get(); }
+const std::string& device_name_of(const runtime& owner) noexcept { return owner.caps().name; }
+transfer_counts transfers_of(const runtime& owner) noexcept { return owner.meter().read(); }
+void finish(runtime& owner) { owner.finish(); }
+void wait_for(runtime& owner, cl_event other) { owner.wait_for(other); }
+void trim(runtime& owner) { owner.trim(); }
+
+}  // namespace clsoa::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <clsoa/detail/cl.hpp>
+#include <clsoa/detail/handle.hpp>
+#include <clsoa/error.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace clsoa::detail {
+
+std::string status_name(cl_int status);
+
+[[noreturn]] void throw_status(cl_int status, std::string_view doing);
+
+/// `doing` reads as in "reading a buffer failed with ...".
+inline void check(cl_int status, std::string_view doing) {
+  if (status != CL_SUCCESS) throw_status(status, doing);
+}
+
+/// Calls a clCreate function, supplying its status argument.
+template <class Create, class... Args>
+auto create(std::string_view doing, Create function, Args... args) {
+  cl_int status = CL_SUCCESS;
+  handle result(function(args..., &status));
+  check(status, doing);
+  return result;
+}
+
+/// Calls a clGet...Info function for a value of fixed size, or a string.
+template <class T, class Query, class... Keys>
+T query(Query function, Keys... keys) {
+  constexpr std::string_view doing = "querying the driver";
+  T result{};
+  if constexpr (std::is_same_v<T, std::string>) {
+    std::size_t size = 0;
+    check(function(keys..., 0, nullptr, &size), doing);
+    result.resize(size + 1);
+    check(function(keys..., result.size(), result.data(), nullptr), doing);
+    result.resize(result.find('\0'));
+  } else {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
+    check(function(keys..., sizeof(T), &result, nullptr), doing);
+  }
+  return result;
+}
+
+/// Runs `work`, putting `context()` in front of the message of any clsoa::error.
+template <class Context, class Work>
+decltype(auto) in_context(Context context, Work work) {
+  try {
+    return work();
+  } catch (const error& failure) {
+    const std::string_view message = failure.what();
+    throw error(context() + std::string(message.substr(message.find(':'))), failure.status());
+  }
+}
+
+}  // namespace clsoa::detail

@@ -1,0 +1,139 @@
+#include "runtime/thread_pool.hpp"
+
+#include <sched.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace clsoa::detail {
+namespace {
+
+struct job {
+  const std::function<void(std::size_t)>* task;
+  std::size_t count;
+  std::atomic<std::size_t> next{0};
+  std::atomic<std::size_t> finished{0};
+
+  void help() {
+    for (std::size_t index = next++; index < count; index = next++) {
+      (*task)(index);
+      ++finished;
+    }
+  }
+};
+
+// Unlike hardware_concurrency, this respects taskset and MPI's binding.
+std::size_t usable_cores() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+             ? static_cast<std::size_t>(CPU_COUNT(&allowed))
+             : std::thread::hardware_concurrency();
+}
+
+class thread_pool {
+ public:
+  thread_pool() {
+    try {
+      const std::size_t threads = std::min<std::size_t>(usable_cores(), 16);
+      for (std::size_t each = 1; each < threads; ++each) std::thread([this] { serve(); }).detach();
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): callers do the work too
+    }
+  }
+
+  void run(const std::shared_ptr<job>& work) {
+    {
+      const std::scoped_lock lock(mutex_);
+      jobs_.push_back(work);
+      ++posted_;
+    }
+    wake_.notify_all();
+    work->help();
+    {
+      const std::scoped_lock lock(mutex_);
+      std::erase(jobs_, work);
+    }
+    while (work->finished < work->count) std::this_thread::yield();
+  }
+
+ private:
+  [[noreturn]] void serve() {
+    std::vector<std::shared_ptr<job>> current;
+    for (std::uint64_t seen = 0;;) {
+      // A transfer posts a job for each piece, sooner than a sleeping thread would wake.
+      const auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
+      while (posted_ == seen && std::chrono::steady_clock::now() < patience)
+        std::this_thread::yield();
+      {
+        std::unique_lock lock(mutex_, std::defer_lock);
+        while (!lock.try_lock()) std::this_thread::yield();
+        wake_.wait(lock, [&] { return posted_ != seen; });
+        seen = posted_;
+        current = jobs_;
+      }
+      for (const std::shared_ptr<job>& each : current) each->help();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::vector<std::shared_ptr<job>> jobs_;
+  std::atomic<std::uint64_t> posted_{0};
+};
+
+// The destination is not read again soon, and bypassing the cache saves fetching it first.
+void copy_past_cache(std::byte* to, const std::byte* from, std::size_t size) {
+  std::size_t done = 0;
+#ifdef __SSE2__
+  constexpr std::size_t line = 64;
+  done = std::min(size, -reinterpret_cast<std::uintptr_t>(to) % line);
+  std::memcpy(to, from, done);
+  for (; done + line <= size; done += line) {
+    for (std::size_t at = done; at < done + line; at += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+    }
+  }
+  _mm_sfence();
+#endif
+  std::memcpy(to + done, from + done, size - done);
+}
+
+}  // namespace
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {
+  if (count <= 1) {
+    if (count == 1) task(0);
+    return;
+  }
+  static auto& pool = *new thread_pool;  // Its threads are never joined, so exit need not wait.
+  auto work = std::make_shared<job>();
+  work->task = &task;
+  work->count = count;
+  pool.run(work);
+}
+
+void parallel_copy(std::byte* to, const std::byte* from, std::size_t size) {
+  constexpr std::size_t share = std::size_t{128} << 10;
+  if (size <= 2 * share) {
+    std::memcpy(to, from, size);
+    return;
+  }
+  parallel_for((size + share - 1) / share, [=](std::size_t index) {
+    const std::size_t first = index * share;
+    copy_past_cache(to + first, from + first, std::min(share, size - first));
+  });
+}
+
+}  // namespace clsoa::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace clsoa::detail {
+
+/// Calls `task(0)` to `task(count - 1)` on this thread and up to 15 others, and returns when all
+/// have. Tasks must not throw. Several threads may call it at once.
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
+
+/// memcpy, shared among threads if it is large.
+void parallel_copy(std::byte* to, const std::byte* from, std::size_t size);
+
+}  // namespace clsoa::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace clsoa::detail {
+
+/// Joins strings and numbers; g++ 12 has no std::format.
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::string result;
+  const auto append = [&result]<class Part>(const Part& part) {
+    if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
+      result += std::to_string(part);
+    } else {
+      result += part;
+    }
+  };
+  (append(parts), ...);
+  return result;
+}
+
+template <class Strings>
+std::string join(const Strings& parts, std::string_view separator) {
+  std::string result;
+  std::string_view before;
+  for (const auto& part : parts) {
+    result += before;
+    result += part;
+    before = separator;
+  }
+  return result;
+}
+
+inline std::string in_quotes(std::string_view text) { return concat('"', text, '"'); }
+
+}  // namespace clsoa::detail

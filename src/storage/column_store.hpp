@@ -1,0 +1,88 @@
+#pragma once
+
+#include "storage/columns.hpp"
+#include "transfer/selection.hpp"
+
+#include <clsoa/detail/container.hpp>
+
+#include <cstddef>
+#include <future>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <thread>
+#include <vector>
+
+namespace clsoa::detail {
+
+/// A container's columns on its device, and the order of everything that touches them.
+class column_store {
+ public:
+  column_store(runtime_ptr owner, const schema& type);
+  column_store(const column_store&) = delete;
+  column_store& operator=(const column_store&) = delete;
+  ~column_store();
+
+  [[nodiscard]] runtime& owner() const noexcept { return *owner_; }
+  [[nodiscard]] const columns& device() const noexcept { return device_; }
+  [[nodiscard]] transfer_counts transfers() const noexcept { return meter_.read(); }
+
+  /// Call before enqueueing anything on these columns: it orders the queue after any asynchronous
+  /// transfer. Throws clsoa::error if that failed, or if a mapping is in the way.
+  void begin_use(std::span<const column_use> uses);
+  /// Optional: `last` is the last command since `begin_use`, so transfers need wait for no other.
+  void end_use(cl_event last) noexcept;
+  /// The program has a buffer, and may use it at any time.
+  void expose() noexcept;
+
+  /// Moves the first `keep` records into new buffers for `capacity`, or throws and changes nothing.
+  void reallocate(std::size_t capacity, std::size_t keep);
+  /// Makes room for `count` records, growing geometrically.
+  void grow(std::size_t count, std::size_t keep);
+  void replace(columns buffers);
+  [[nodiscard]] std::unique_ptr<column_store> clone(std::size_t count);
+
+  void fill(std::span<const std::size_t> which, record_range range, const void* record);
+
+  /// `host` is the record at index `host_first`. Returns once the host's memory is finished with.
+  void copy(direction way, const selection& what, std::span<const record_range> ranges,
+            std::byte* host, std::size_t host_first);
+  event copy_async(direction way, const selection& what, record_range range, std::byte* host);
+
+  column_mapping map(std::size_t column, std::size_t count, bool writable);
+
+ private:
+  struct mapping {
+    std::weak_ptr<void> alive;
+    bool writable = false;
+  };
+
+  void require_unmapped(std::span<const column_use> uses) const;
+  void count_transfer(direction way, std::size_t bytes) noexcept;
+
+  runtime_ptr owner_;
+  columns device_;
+  transfer_meter meter_;
+
+  std::mutex mutex_;  ///< Const calls of a container may come from several threads.
+  std::vector<mapping> mappings_;
+  std::shared_future<void> background_;  ///< The last asynchronous transfer.
+  event background_done_;   ///< Its event, until the queue has been told to wait for it.
+  event last_use_;          ///< Null: anything on the queue may be using the columns.
+  bool untracked_ = false;  ///< The same, for good.
+  std::thread::id user_;
+};
+
+std::vector<column_use> uses_of(std::span<const std::size_t> which, bool reads, bool writes);
+
+/// Throws clsoa::error unless `range` lies within `size` records.
+void require_records(std::string_view doing, const schema& type, record_range range,
+                     std::size_t size);
+
+/// Throws clsoa::error unless the container's queue is `on`.
+void require_queue(const runtime& own, const runtime& on);
+
+/// Throws clsoa::error unless the program's buffer belongs to the context and has `size` bytes.
+void require_buffer(const runtime& owner, cl_mem buffer, std::size_t size);
+
+}  // namespace clsoa::detail

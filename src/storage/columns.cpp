@@ -1,0 +1,135 @@
+#include "storage/columns.hpp"
+
+#include "schema/text.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <numeric>
+
+namespace clsoa::detail {
+namespace {
+
+const column& widest_column(const schema& type) {
+  return *std::max_element(
+      type.columns.begin(), type.columns.end(),
+      [](const column& a, const column& b) { return a.bytes_per_record() < b.bytes_per_record(); });
+}
+
+std::string column_name(const schema& type, const column& each) {
+  return type.display_name(type.fields[each.fields.front()]);
+}
+
+/// One record's share of a column, plane after plane.
+std::vector<std::byte> column_bytes(const schema& type, const column& target,
+                                    const std::byte* record) {
+  std::vector<std::byte> bytes(target.bytes_per_record());
+  for (const std::size_t index : target.fields) {
+    const field& leaf = type.fields[index];
+    for (std::size_t k = 0; k < leaf.elements; ++k) {
+      std::memcpy(&bytes[leaf.column_offset + k * leaf.element_size()],
+                  record + leaf.host_offset_of(k), data_size(leaf.type));
+    }
+  }
+  return bytes;
+}
+
+/// A fill pattern that repeats into `element`, or an empty span.
+std::span<const std::byte> fill_pattern(std::span<const std::byte> element) {
+  const std::size_t size =
+      std::min<std::size_t>(std::size_t{1} << std::countr_zero(element.size()), 128);
+  const bool repeats =
+      std::memcmp(element.data(), element.data() + size, element.size() - size) == 0;
+  return element.first(repeats ? size : 0);
+}
+
+void fill_row(const command_stream& stream, cl_mem buffer, std::size_t offset, std::size_t size,
+              std::span<const std::byte> element) {
+  if (const auto pattern = fill_pattern(element); !pattern.empty()) {
+    stream.fill(buffer, pattern, offset, size);
+    return;
+  }
+  // A fill pattern must be a power of two, so other elements are written once and then doubled.
+  wait(stream.write({buffer, offset, element.size()}, element.data()));
+  for (std::size_t done = element.size(); done < size; done *= 2) {
+    stream.copy(buffer, offset, buffer, offset + done, std::min(done, size - done));
+  }
+}
+
+}  // namespace
+
+buffer_rows columns::rows(std::size_t column, record_range range, std::size_t host_pitch) const {
+  const std::size_t stride = type->columns[column].stride;
+  return {buffers[column].get(),        range.first * stride, range.count * stride,
+          type->columns[column].planes, capacity * stride,    host_pitch * stride};
+}
+
+std::vector<std::size_t> all_columns(const schema& type) {
+  std::vector<std::size_t> result(type.columns.size());
+  std::iota(result.begin(), result.end(), 0);
+  return result;
+}
+
+std::size_t max_records(const runtime& owner, const schema& type) {
+  return owner.caps().max_allocation / widest_column(type).bytes_per_record();
+}
+
+void require_room(const runtime& owner, const schema& type, std::size_t count) {
+  if (count <= max_records(owner, type)) return;
+  throw error(concat(count, " records are too many for ", in_quotes(owner.caps().name),
+                     ": its largest allocation, ", owner.caps().max_allocation, " bytes, holds ",
+                     max_records(owner, type), " of ", column_name(type, widest_column(type)),
+                     "; stream the records through a smaller container"),
+              CL_INVALID_BUFFER_SIZE);
+}
+
+columns allocate_columns(runtime& owner, const schema& type, std::size_t count) {
+  require_room(owner, type, count);
+  columns result(type);
+  // Each plane then starts where a warp's accesses do.
+  constexpr std::size_t warp = 32;
+  const bool aligns = type.has_planes() && count >= 8 * warp;
+  result.capacity = std::min(aligns ? round_up(count, warp) : count, max_records(owner, type));
+  allocate_missing(owner, result);
+  return result;
+}
+
+void allocate_missing(runtime& owner, columns& target) {
+  for (std::size_t index = 0; index < target.buffers.size() && target.capacity > 0; ++index) {
+    if (target.buffers[index]) continue;
+    const column& each = target.type->columns[index];
+    target.buffers[index] = in_context(
+        [&] {
+          return concat("allocating ", target.capacity, " of ", column_name(*target.type, each));
+        },
+        [&] { return owner.allocate(target.capacity * each.bytes_per_record()); });
+  }
+}
+
+void copy_records(const command_stream& stream, const columns& from, const columns& to,
+                  std::size_t count) {
+  for (std::size_t index = 0; index < from.buffers.size() && count > 0; ++index) {
+    const buffer_rows source = from.rows(index, {0, count}, to.capacity);
+    for (std::size_t row = 0; row < source.rows; ++row) {
+      stream.copy(source.buffer, row * source.pitch, to.buffers[index].get(),
+                  row * source.host_pitch, source.row_size);
+    }
+  }
+}
+
+void fill_records(const command_stream& stream, const columns& target,
+                  std::span<const std::size_t> which, record_range range, const std::byte* record) {
+  if (range.count == 0) return;
+  for (const std::size_t index : which) {
+    const column& each = target.type->columns[index];
+    const std::vector<std::byte> bytes = column_bytes(*target.type, each, record);
+    const finish_on_failure guard(stream);
+    const buffer_rows at = target.rows(index, range, 0);
+    for (std::size_t row = 0; row < at.rows; ++row) {
+      fill_row(stream, at.buffer, at.offset + row * at.pitch, at.row_size,
+               std::span(bytes).subspan(row * each.stride, each.stride));
+    }
+  }
+}
+
+}  // namespace clsoa::detail

@@ -1,0 +1,295 @@
+#include "schema/text.hpp"
+#include "storage/mirror.hpp"
+
+#include <clsoa/detail/vector_core.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+
+namespace clsoa::detail {
+namespace {
+
+std::size_t max_size(const schema& type) { return PTRDIFF_MAX / type.record_size(); }
+
+void require_length(const schema& type, std::size_t size, std::size_t more) {
+  if (more <= max_size(type) - size) return;
+  throw std::length_error(concat("clsoa: a soa_vector<", type.display_name(), "> holds at most ",
+                                 max_size(type), " records"));
+}
+
+fill_value copy_of(const schema& type, const void* record) {
+  const auto* bytes = static_cast<const std::byte*>(record);
+  return std::make_shared<const std::vector<std::byte>>(bytes, bytes + type.record_size());
+}
+
+template <class T>
+void swap_atomics(std::atomic<T>& a, std::atomic<T>& b) noexcept {
+  b = a.exchange(b);
+}
+
+}  // namespace
+
+vector_core::vector_core(schema_getter describe, runtime_ptr on) noexcept
+    : container(describe), owner_(std::move(on)) {}
+
+vector_core::vector_core(const vector_core& other) : vector_core(other.describe_, nullptr) {
+  *this = other;
+}
+
+vector_core::vector_core(vector_core&& other) noexcept
+    : vector_core(other.describe_, other.owner_) {
+  swap(other);
+}
+
+vector_core& vector_core::operator=(const vector_core& other) {
+  if (this == &other) return *this;
+  runtime_ptr queue = other.owner();
+  if (other.size_ == 0) {
+    if (queue && queue != owner_) vector_core(describe_, queue).swap(*this);
+    truncate(0);
+    return *this;
+  }
+  reserve(other.size_);
+  const auto held = other.mirror_->lock();
+  if (other.records_ != nullptr) allocate_records();
+  mirror_->copy_from(other.settle());
+  if (other.owner_) owner_ = other.owner_;
+  size_ = settled_ = other.size_;
+  readable_ = nullptr;
+  writable_ = nullptr;
+  return *this;
+}
+
+vector_core& vector_core::operator=(vector_core&& other) noexcept {
+  if (!other.owner_) other.owner_ = owner_;
+  vector_core(std::move(other)).swap(*this);
+  return *this;
+}
+
+vector_core::~vector_core() = default;
+
+void vector_core::swap(vector_core& other) noexcept {
+  swap_atomics(readable_, other.readable_);
+  swap_atomics(writable_, other.writable_);
+  std::swap(size_, other.size_);
+  std::swap(records_, other.records_);
+  std::swap(room_, other.room_);
+  std::swap(capacity_, other.capacity_);
+  std::swap(settled_, other.settled_);
+  owner_.swap(other.owner_);
+  mirror_.swap(other.mirror_);
+}
+
+/// Tells the ledger of what the inline `push_back` and `truncate` have done.
+mirror& vector_core::settle() const {
+  mirror_->history().truncate(settled_);
+  mirror_->history().append(size_ - settled_);
+  settled_ = size_;
+  return *mirror_;
+}
+
+void vector_core::publish_records() const noexcept {
+  records_ = mirror_->records();
+  room_ = records_ != nullptr ? capacity_ : 0;
+  if (readable_ != nullptr) readable_ = records_;
+  if (writable_ != nullptr) writable_ = records_;
+}
+
+void vector_core::allocate_records() const {
+  if (records_ != nullptr) return;
+  settle().reallocate_host(capacity_);
+  publish_records();
+}
+
+const std::byte* vector_core::make_readable() const {
+  if (capacity_ == 0) return nullptr;
+  const auto held = mirror_->lock();
+  if (readable_ == nullptr) {
+    allocate_records();
+    settle().refresh_host({0, size_});
+    readable_.store(records_, std::memory_order_release);
+  }
+  return records_;
+}
+
+std::byte* vector_core::make_writable(std::size_t index) {
+  if (readable() == nullptr) return nullptr;
+  const auto held = mirror_->lock();
+  if (writable_ == nullptr) {
+    settle().history().host_wrote({0, size_});
+    mirror_->lend(index);
+    writable_.store(records_, std::memory_order_release);
+  }
+  return records_;
+}
+
+void vector_core::require(record_range range) const {
+  if (range.first <= size_ && range.count <= size_ - range.first) return;
+  throw std::out_of_range(
+      concat("clsoa: ",
+             range.count == 1 ? "index " : concat("a run of ", range.count, " records from index "),
+             range.first, " is out of range for a soa_vector<", type().display_name(), "> of size ",
+             size_));
+}
+
+const std::byte* vector_core::read(record_range range) const {
+  require(range);
+  if (range.count == 0) return nullptr;
+  if (readable_.load(std::memory_order_acquire) == nullptr) {
+    const auto held = mirror_->lock();
+    allocate_records();
+    settle().refresh_host(range);
+  }
+  return mirror_->record(range.first);
+}
+
+std::byte* vector_core::write(record_range range) {
+  if (read(range) == nullptr) return nullptr;
+  if (writable_.load(std::memory_order_acquire) == nullptr) {
+    const auto held = mirror_->lock();
+    settle().history().host_wrote(range);
+    mirror_->lend(range.first);
+  }
+  return mirror_->record(range.first);
+}
+
+void vector_core::get(std::size_t index, void* record) const {
+  require({index, 1});
+  if (readable_.load(std::memory_order_acquire) != nullptr) {
+    std::memcpy(record, mirror_->record(index), type().record_size());
+    return;
+  }
+  const auto held = mirror_->lock();
+  settle().fetch(index, static_cast<std::byte*>(record));
+}
+
+void vector_core::set(std::size_t index, const void* record) {
+  require({index, 1});
+  std::unique_lock<std::mutex> held;
+  if (writable_.load(std::memory_order_acquire) == nullptr) {
+    held = mirror_->lock();
+    allocate_records();
+    settle().history().host_wrote({index, 1});
+  }
+  std::memmove(mirror_->record(index), record, type().record_size());
+}
+
+std::size_t vector_core::grown_capacity(std::size_t count) const noexcept {
+  return count <= capacity_ ? capacity_ : std::max(count, std::min(2 * size_, max_size(type())));
+}
+
+void vector_core::set_capacity(std::size_t count) {
+  if (!mirror_) mirror_ = std::make_unique<mirror>(type());
+  if (records_ != nullptr) settle().reallocate_host(count);
+  capacity_ = count;
+  publish_records();
+}
+
+void vector_core::reserve(std::size_t count) {
+  if (count <= capacity_) return;
+  require_length(type(), 0, count);
+  if (records_ == nullptr) require_host_room(count * type().record_size());
+  set_capacity(count);
+}
+
+void vector_core::shrink_to_fit() {
+  if (capacity_ == size_) return;
+  column_store* store = mirror_->store();
+  if (store != nullptr && store->device().capacity > size_) store->reallocate(size_, size_);
+  set_capacity(size_);
+}
+
+/// For `count` records that may never be written out on the host.
+void vector_core::make_room(std::size_t count, std::size_t capacity) {
+  require_length(type(), 0, count);
+  if (!owner_) return reserve(capacity);
+  require_room(*owner_, type(), count);
+  if (capacity > capacity_) set_capacity(capacity);
+}
+
+void vector_core::resize(std::size_t count, const void* record) {
+  if (count <= size_) return truncate(count);
+  fill_value value = copy_of(type(), record);
+  make_room(count, grown_capacity(count));
+  if (readable_ != nullptr) {  // A pointer that the program holds can reach the new records.
+    fill_host(mirror_->record(size_), count - size_, *value);
+  } else {
+    settle().history().append(count - size_, std::move(value));
+    settled_ = count;
+  }
+  size_ = count;
+}
+
+void vector_core::grow_and_push_back(const void* record) {
+  require_length(type(), size_, 1);
+  const fill_value value = copy_of(type(), record);  // It may be one of the records that move.
+  if (size_ == capacity_) set_capacity(grown_capacity(size_ + 1));
+  allocate_records();
+  fill_host(mirror_->record(size_), 1, *value);
+  ++size_;
+}
+
+void vector_core::assign(const void* records, std::size_t count) {
+  if (count == 0) return truncate(0);
+  reserve(count);
+  allocate_records();
+  truncate(0);
+  std::memmove(records_, records, count * type().record_size());
+  size_ = count;
+}
+
+void vector_core::assign_fill(std::size_t count, const void* record) {
+  const fill_value value = copy_of(type(), record);
+  make_room(count, count);
+  truncate(0);
+  resize(count, value->data());
+}
+
+std::byte* vector_core::open_gap(std::size_t index, std::size_t count) {
+  require_length(type(), size_, count);
+  reserve(grown_capacity(size_ + count));
+  if (writable(index) == nullptr) return nullptr;
+  std::memmove(mirror_->record(index + count), mirror_->record(index),
+               (size_ - index) * type().record_size());
+  size_ += count;
+  return mirror_->record(index);
+}
+
+runtime_ptr vector_core::owner() const {
+  if (!mirror_) return owner_;
+  const auto held = mirror_->lock();
+  return owner_;
+}
+
+transfer_counts vector_core::transfers() const {
+  if (!mirror_) return {};
+  const auto held = mirror_->lock();
+  return mirror_->store() != nullptr ? mirror_->store()->transfers() : transfer_counts{};
+}
+
+column_store* vector_core::prepare(const runtime_ptr& on, std::span<const column_use> uses) const {
+  std::unique_lock<std::mutex> held;
+  if (mirror_) held = mirror_->lock();
+  if (owner_) require_queue(*owner_, *on);
+  if (!mirror_) return nullptr;
+  if (!owner_) {
+    require_room(*on, type(), size_);
+    owner_ = on;
+  }
+  column_store& store = settle().refresh_device(on, uses);
+  writable_.store(nullptr, std::memory_order_relaxed);
+  return &store;
+}
+
+void vector_core::commit(std::span<const column_use> uses, cl_event /*last*/) const noexcept {
+  const auto writes = [](const column_use& use) { return use.writes; };
+  if (!mirror_ || std::none_of(uses.begin(), uses.end(), writes)) return;
+  const auto held = mirror_->lock();
+  mirror_->device_wrote(uses);
+  readable_.store(nullptr, std::memory_order_relaxed);
+}
+
+}  // namespace clsoa::detail

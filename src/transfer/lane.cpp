@@ -1,0 +1,68 @@
+#include "transfer/lane.hpp"
+
+#include "runtime/scope_exit.hpp"
+#include "transfer/tuning.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace clsoa::detail {
+namespace {
+
+/// Growing by doubling keeps reallocation rare; the usual limit is passed only by one huge record.
+std::size_t grown(std::size_t needed, std::size_t limit) {
+  return std::max(needed, std::min(std::bit_ceil(std::max<std::size_t>(needed, 64 << 10)), limit));
+}
+
+void empty(slot& target) {
+  target.pinned.reset();
+  target.data.reset();
+  target.size = 0;
+}
+
+}  // namespace
+
+slot& lane::next_slot(std::size_t size) {
+  slot& chosen = ring_[turn_++ % ring_size];
+  wait(std::exchange(chosen.busy_until, {}));
+  if (chosen.size < size) {
+    empty(chosen);
+    size = grown(size, tuning.slot);
+    chosen.data = allocate_host(size);
+    chosen.size = size;
+    chosen.pinned = pin::attempt(owner_, chosen.data.get(), size);
+  }
+  return chosen;
+}
+
+memory lane::allocate(std::size_t size) {
+  // A shortage trims every lane, and this thread holds this one's lock.
+  allocating_ = true;
+  const scope_exit done([this] { allocating_ = false; });
+  return owner_.allocate(size);
+}
+
+cl_mem lane::window(std::size_t size) {
+  if (window_size_ < size) {
+    window_ = {};
+    window_size_ = 0;
+    size = grown(size, tuning.window);
+    window_ = allocate(size);
+    window_size_ = size;
+  }
+  return window_.get();
+}
+
+void lane::trim() {
+  if (allocating_) return;
+  const std::unique_lock held(mutex_, std::try_to_lock);
+  if (!held) return;
+  for (slot& each : ring_) {
+    wait(std::exchange(each.busy_until, {}));
+    empty(each);
+  }
+  window_ = {};
+  window_size_ = 0;
+}
+
+}  // namespace clsoa::detail

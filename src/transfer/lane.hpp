@@ -1,0 +1,59 @@
+#pragma once
+
+#include "runtime/host_memory.hpp"
+#include "runtime/pinning.hpp"
+#include "runtime/runtime.hpp"
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+
+namespace clsoa::detail {
+
+/// Pinned host memory that one piece of a transfer passes through.
+struct slot {
+  host_memory data;
+  std::size_t size = 0;
+  std::shared_ptr<pin> pinned;
+  event busy_until;
+};
+
+/// A stream, with the staging memory of one transfer at a time. The memory grows as it is needed.
+class lane {
+ public:
+  static constexpr std::size_t ring_size = 4;
+
+  lane(runtime& owner, command_stream stream) : owner_(owner), stream_(std::move(stream)) {}
+
+  [[nodiscard]] runtime& owner() const noexcept { return owner_; }
+  [[nodiscard]] const command_stream& stream() const noexcept { return stream_; }
+
+  /// Hold this throughout a transfer.
+  [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
+
+  /// The next slot of the ring, once the device is done with it.
+  slot& next_slot(std::size_t size);
+
+  /// A device buffer for whole records.
+  cl_mem window(std::size_t size);
+
+  /// `runtime::allocate`, for use during a transfer.
+  memory allocate(std::size_t size);
+
+  /// Frees the memory, unless a transfer is under way.
+  void trim();
+
+ private:
+  runtime& owner_;
+  command_stream stream_;
+  std::mutex mutex_;
+  std::atomic<bool> allocating_{false};
+  std::array<slot, ring_size> ring_;
+  std::size_t turn_ = 0;
+  memory window_;
+  std::size_t window_size_ = 0;
+};
+
+}  // namespace clsoa::detail

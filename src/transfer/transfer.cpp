@@ -1,0 +1,62 @@
+#include "transfer/transfer.hpp"
+
+#include "transfer/paths.hpp"
+#include "transfer/tuning.hpp"
+
+#include <vector>
+
+namespace clsoa::detail {
+namespace {
+
+class main_lane_service final : public service {
+ public:
+  explicit main_lane_service(runtime& owner) : lane_(owner, owner.stream()) {}
+  void trim() override { lane_.trim(); }
+  lane& get() { return lane_; }
+
+ private:
+  lane lane_;
+};
+
+std::size_t transfer_short_runs(const transfer& job, lane& through) {
+  const bool fragmented =
+      job.ranges.size() > 1 && job.ranges.size() * job.what.columns().size() > tuning.max_commands;
+  if (fragmented && through.owner().caps().shared_memory) return transfer_mapped(job, through);
+  if (fragmented && job.is_upload() && job.what.fills_its_columns()) {
+    return upload_scattered(job, through);
+  }
+  return transfer_staged(job, through);
+}
+
+}  // namespace
+
+bool gains_from_pinning(const runtime& owner, const selection& what, std::size_t count) {
+  return !owner.caps().shared_memory && count * what.host_size() >= tuning.kernel_threshold &&
+         (what.is_whole_record() || what.is_verbatim());
+}
+
+std::size_t perform(const transfer& job, lane& through) {
+  const auto held = through.lock();
+  const finish_on_failure guard(through.stream());
+  const runtime& owner = through.owner();
+
+  std::size_t moved = 0;
+  std::vector<record_range> rest;
+  for (const record_range& range : job.ranges) {
+    const transfer part = job.restricted_to({&range, 1});
+    if (owner.caps().shared_memory &&
+        range.count * job.what.device_size() >= tuning.map_threshold) {
+      moved += transfer_mapped(part, through);
+    } else if (gains_from_pinning(owner, job.what, range.count)) {
+      moved += transfer_raw(part, through);
+    } else {
+      rest.push_back(range);
+    }
+  }
+  if (!rest.empty()) moved += transfer_short_runs(job.restricted_to(rest), through);
+  return moved;
+}
+
+lane& main_lane(runtime& owner) { return owner.use<main_lane_service>().get(); }
+
+}  // namespace clsoa::detail
