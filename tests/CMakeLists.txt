@@ -1,0 +1,50 @@
+find_package(Catch2 REQUIRED)
+find_program(CLSOA_OCLGRIND oclgrind)
+if(NOT CLSOA_OCLGRIND)
+  message(STATUS "Oclgrind was not found, so the tests will run on the default device only")
+endif()
+
+add_library(test_support OBJECT support/main.cpp support/support.cpp)
+target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(test_support PUBLIC clsoa::clsoa Catch2::Catch2)
+clsoa_enable_warnings(test_support)
+
+# What the tests exercise is compiled into the library, so optimising them only slows the build.
+target_compile_options(test_support PUBLIC -O0)
+
+add_library(test_headers OBJECT support/headers.cpp)
+target_link_libraries(test_headers PRIVATE test_support)
+target_precompile_headers(test_headers PRIVATE support/support.hpp)
+clsoa_enable_warnings(test_headers)
+
+# clsoa_add_test(<name> [NO_DEVICE] [NO_OCLGRIND] [BOTH_PATHS] [SOURCES <file>...])
+#
+# Builds <name>.cpp, and runs it on the default device and under Oclgrind. BOTH_PATHS adds runs
+# that force the transfer paths of shared-memory and of discrete devices.
+function(clsoa_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_DEVICE;NO_OCLGRIND;BOTH_PATHS" "" "SOURCES")
+  set(target test_${name})
+  add_executable(${target} ${name}.cpp ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE test_support)
+  target_precompile_headers(${target} REUSE_FROM test_headers)
+  clsoa_enable_warnings(${target})
+
+  if(arg_BOTH_PATHS)
+    foreach(path shared discrete)
+      add_test(NAME ${name}.${path} COMMAND ${target})
+      set_tests_properties(${name}.${path} PROPERTIES ENVIRONMENT CLSOA_TRANSFER=${path})
+    endforeach()
+  else()
+    add_test(NAME ${name} COMMAND ${target})
+  endif()
+  if(CLSOA_OCLGRIND AND NOT arg_NO_DEVICE AND NOT arg_NO_OCLGRIND)
+    add_test(NAME ${name}.oclgrind COMMAND "${PROJECT_SOURCE_DIR}/tests/support/under_oclgrind"
+             "${CLSOA_OCLGRIND}" $<TARGET_FILE:${target}> "~[slow]")
+    set_tests_properties(${name}.oclgrind PROPERTIES LABELS oclgrind)
+  endif()
+endfunction()
+
+clsoa_add_test(schema NO_DEVICE)
+clsoa_add_test(launch)
+clsoa_add_test(soa_vector BOTH_PATHS)
+clsoa_add_test(transfer BOTH_PATHS)

@@ -1,0 +1,345 @@
+#include "support/support.hpp"
+
+#include <algorithm>
+#include <list>
+#include <sstream>
+#include <thread>
+#include <utility>
+
+namespace {
+
+using lights_t = clsoa::soa_vector<Light>;
+
+static_assert(std::ranges::contiguous_range<lights_t>);
+static_assert(std::is_nothrow_move_constructible_v<lights_t>);
+
+void negate(lights_t& lights) { light_kernel("dim")(clsoa::at_least(lights.size()), lights, -1); }
+
+void negate(std::vector<Light>& lights) {
+  for (Light& each : lights) each.intensity = -each.intensity;
+}
+
+lights_t launched(std::size_t count) {
+  const std::vector<Light> records = numbered_lights(count);
+  lights_t lights(records.begin(), records.end());
+  light_kernel("dim")(clsoa::at_least(count), lights, 1);
+  return lights;
+}
+
+/// Makes the same random calls on a soa_vector and a std::vector.
+class twins {
+ public:
+  explicit twins(unsigned seed) : random_(seed) {}
+
+  void step() {
+    switch (below(4)) {
+      case 0:
+        return run_kernel();
+      case 1:
+        return change_size();
+      case 2:
+        return touch_records();
+      default:
+        return below(2) == 0 ? use_iterators() : use_whole();
+    }
+  }
+
+  // A copy is compared, so that looking does not change the state under test.
+  [[nodiscard]] bool agree() const { return holds(lights_t(ours_), theirs_); }
+
+ private:
+  std::size_t below(std::size_t limit) { return random_() % limit; }
+  Light any_light() { return light_number(below(100000)); }
+
+  template <class Call>
+  void on_both(Call call) {
+    call(ours_);
+    call(theirs_);
+  }
+
+  void run_kernel() {
+    if (const std::size_t choice = below(3); choice == 0) {
+      on_both([](auto& v) { negate(v); });
+    } else if (choice == 1) {
+      scale_(ours_.size(), ours_.field(&Light::intensity), -1);
+      negate(theirs_);
+    } else {
+      clsoa::soa_vector<float> sums(ours_.size());
+      brightness_(clsoa::at_least(ours_.size()), ours_, clsoa::write_only(sums));
+      std::vector<float> expected;
+      for (const Light& each : theirs_) expected.push_back(each.intensity + each.color.z);
+      REQUIRE(holds(sums, expected));
+    }
+  }
+
+  void change_size() {
+    const Light light = any_light();
+    const std::size_t count = below(400);
+    switch (below(8)) {
+      case 0:
+        return on_both([&](auto& v) { v.resize(count); });
+      case 1:
+        return on_both([&](auto& v) { v.resize(count, light); });
+      case 2:
+        return on_both([&](auto& v) { v.reserve(2 * count); });
+      case 3:
+        return on_both([&](auto& v) { v.shrink_to_fit(); });
+      case 4:
+        return on_both([&](auto& v) { v.empty() ? void() : v.pop_back(); });
+      case 5:
+        return on_both([&](auto& v) { count < 100 ? v.clear() : v.assign(count, light); });
+      default:
+        for (std::size_t k = 0; k <= count % 90; ++k)
+          on_both([&](auto& v) { v.push_back(light_number(count + k)); });
+    }
+  }
+
+  void touch_records() {
+    if (theirs_.empty()) return;
+    const std::size_t index = below(theirs_.size());
+    const std::size_t count = below(theirs_.size() - index + 1);
+    switch (below(6)) {
+      case 0:
+        REQUIRE(ours_.get(index) == theirs_[index]);
+        break;
+      case 1:
+        for (std::size_t k = 0; k <= count % 30; ++k) {
+          const std::size_t at = below(theirs_.size());
+          ours_.set(at, theirs_[at] = any_light());
+        }
+        break;
+      case 2:
+        for (Light& each : ours_.write(index, count)) each.pos.x += 1;
+        for (Light& each : std::span(theirs_).subspan(index, count)) each.pos.x += 1;
+        break;
+      case 3:
+        REQUIRE(
+            std::equal(&theirs_[index], &theirs_[index] + count, ours_.read(index, count).begin()));
+        break;
+      case 4:
+        REQUIRE(std::as_const(ours_).at(index) == theirs_[index]);
+        break;
+      default:
+        on_both([&](auto& v) { v[index].color.y += 1; });
+    }
+  }
+
+  void use_iterators() {
+    const auto index = static_cast<std::ptrdiff_t>(below(theirs_.size() + 1));
+    const auto count = static_cast<std::ptrdiff_t>(below(theirs_.size() - index + 1));
+    const std::vector<Light> more = numbered_lights(below(50), below(1000));
+    const Light light = any_light();
+    switch (below(5)) {
+      case 0:
+        return on_both([&](auto& v) { v.insert(v.cbegin() + index, more.begin(), more.end()); });
+      case 1:
+        return on_both([&](auto& v) { v.insert(v.begin() + index, more.size(), light); });
+      case 2:
+        return on_both([&](auto& v) { v.erase(v.cbegin() + index, v.cbegin() + index + count); });
+      case 3:
+        return on_both([&](auto& v) { v.emplace_back(light).intensity += 1; });
+      default:
+        return on_both([&](auto& v) { std::reverse(v.begin(), v.end()); });
+    }
+  }
+
+  void use_whole() {
+    const std::vector<Light> more = numbered_lights(below(300), below(1000));
+    switch (below(5)) {
+      case 0:
+        return on_both([&](auto& v) { v.assign(more.begin(), more.end()); });
+      case 1:
+        return on_both([](auto& v) { v = std::remove_reference_t<decltype(v)>(v); });
+      case 2:
+        swap(ours_, our_spare_);
+        return swap(theirs_, their_spare_);
+      case 3:
+        ours_ = our_spare_;
+        theirs_ = their_spare_;
+        return;
+      default:
+        our_spare_ = ours_;
+        their_spare_ = theirs_;
+    }
+  }
+
+  std::mt19937 random_;
+  clsoa::kernel scale_ = light_kernel("scale");
+  clsoa::kernel brightness_ = light_kernel("brightness");
+  lights_t ours_, our_spare_;
+  std::vector<Light> theirs_, their_spare_;
+};
+
+}  // namespace
+
+TEST_CASE("random calls and launches give what std::vector gives") {
+  const tiny_transfers tiny;
+  const unsigned seed = GENERATE(1U, 2U, 3U);
+  twins both(seed);
+  for (int step = 0; step < (on_simulator() ? 80 : 1500); ++step) {
+    INFO("seed " << seed << ", step " << step);
+    both.step();
+    REQUIRE(both.agree());
+  }
+}
+
+TEST_CASE("the rest of std::vector's interface is there") {
+  std::istringstream text("4 5");
+  const std::list<long> listed{7, 8};
+  clsoa::soa_vector<int> v(std::istream_iterator<int>(text), {});
+  v.insert(v.begin(), {1, 2});
+  CHECK(*v.emplace(v.begin() + 2, 3) == 3);
+  v.insert(v.end(), listed.begin(), listed.end());
+  v.insert(v.begin(), v.back());
+  v.shrink_to_fit();
+  v.push_back(v.front());
+  CHECK(v == clsoa::soa_vector<int>{8, 1, 2, 3, 4, 5, 7, 8, 8});
+  CHECK(erase(v, 8) == 3);
+  CHECK(erase_if(v, [](int x) { return x % 2 == 0; }) == 2);
+  CHECK(std::vector<int>(v.crbegin(), v.crend()) == std::vector<int>{7, 5, 3, 1});
+  CHECK(v < clsoa::soa_vector(2, 9));
+}
+
+TEST_CASE("it throws what std::vector throws, and keeps its records") {
+  lights_t lights = launched(3);
+  CHECK_THROWS_AS(lights.at(3), std::out_of_range);
+  CHECK_THROWS_AS(lights.get(3), std::out_of_range);
+  CHECK_THROWS_AS(lights.write(2, SIZE_MAX), std::out_of_range);
+  CHECK_THROWS_AS(lights.resize(std::size_t{1} << 61), std::length_error);
+  CHECK_THROWS_AS(lights_t(std::size_t{1} << 50), std::bad_alloc);
+  check_error([&] { lights.resize(std::size_t{1} << 40); }, {"largest allocation", "Light::pos"});
+  CHECK(holds(lights, numbered_lights(3)));
+}
+
+TEST_CASE("records move only where std::vector's would") {
+  lights_t lights = launched(10);
+  lights.reserve(100);
+  const Light* before = lights.data();
+  negate(lights);
+  lights.resize(100);
+  negate(lights);
+  const lights_t smaller = launched(5);
+  lights = smaller;
+  CHECK(lights.data() == before);
+}
+
+TEST_CASE("references and algorithms work straight after a launch") {
+  lights_t lights = launched(100);
+  std::vector<Light> expected = numbered_lights(100);
+  negate(lights);
+  const Light old = lights[0];
+  lights[0] = lights[1];
+  lights[1] = old;
+  negate(lights);
+  std::swap(expected[0], expected[1]);
+  CHECK(holds(lights, expected));
+  negate(lights);
+  std::ranges::sort(lights, {}, &Light::intensity);
+  CHECK(lights.front().pos == light_number(99).pos);
+}
+
+TEST_CASE("calls that need no records never read back") {
+  lights_t lights = launched(100);
+  const auto before = clsoa::default_queue().transfers();
+  lights.reserve(500);
+  lights.resize(600);
+  lights.push_back({});
+  lights.pop_back();
+  lights_t copy = lights;
+  lights_t moved = std::move(copy);
+  moved.swap(lights);
+  moved.assign(5, Light{});
+  moved.clear();
+  lights.set(7, Light{});
+  CHECK(clsoa::default_queue().transfers() == before);
+  CHECK(lights[99] == light_number(99));
+}
+
+TEST_CASE("only what changed crosses the link") {
+  constexpr std::size_t record = 16 + 16 + 4;
+  lights_t lights = launched(1000);
+  auto before = lights.transfers();
+  const auto moved = [&] {
+    const auto change = lights.transfers() - std::exchange(before, lights.transfers());
+    return std::pair{change.bytes_uploaded, change.bytes_downloaded};
+  };
+  using bytes = decltype(moved());
+
+  negate(lights);
+  CHECK(moved() == bytes{0, 0});
+
+  lights.set(5, Light{});
+  lights.push_back(Light{});
+  negate(lights);
+  (void)lights.get(5);
+  CHECK(moved() == bytes{2 * record, record});
+
+  lights.write(10, 20)[0].intensity = 1;
+  negate(lights);
+  CHECK(moved() == bytes{20 * record, 20 * record});
+
+  (void)lights.read();
+  (void)moved();
+  clsoa::soa_vector<float> sums(lights.size());
+  light_kernel("brightness")(lights.size(), lights, sums);
+  (void)lights.read();
+  CHECK(moved() == bytes{0, 0});
+  CHECK(sums.transfers() == clsoa::transfer_counts{});
+
+  (void)lights.write();
+  light_kernel("scale")(lights.size(), lights.field(&Light::intensity), 2);
+  (void)lights.write();
+  CHECK(moved() == bytes{1001 * 4, 1001 * 4});
+
+  light_kernel("brightness")(3, launched(3), clsoa::write_only(lights.field(&Light::intensity)));
+  CHECK(moved() == bytes{0, 0});
+  CHECK(lights.get(2) == Light{light_number(2).pos, light_number(2).color, 22 + 21});
+}
+
+TEST_CASE("a write through a kept reference is reported and undone") {
+  const std::size_t count = GENERATE(100U, 5000U);
+  lights_t lights = launched(count);
+  Light& kept = lights[77];
+  negate(lights);
+  kept.color.y = -5;
+  SECTION("by the next launch") {
+    check_error([&] { negate(lights); }, {"Light::color", "record 77"});
+  }
+  SECTION("by the next readback") {
+    check_error([&] { (void)lights.read(); }, {"record 77", "kept"});
+  }
+  CHECK(lights[77].color == light_number(77).color);
+}
+
+TEST_CASE("a parallel loop straight after a launch is correct", "[slow]") {
+  lights_t lights = launched(40000);
+  std::vector<Light> expected = numbered_lights(40000);
+  negate(lights);
+  negate(expected);
+  {
+    std::vector<std::jthread> threads;
+    for (std::size_t first = 0; first < 4; ++first) {
+      threads.emplace_back([&lights, first] {
+        for (std::size_t i = first; i < lights.size(); i += 4) lights[i].pos.x += 1;
+      });
+    }
+  }
+  for (Light& each : expected) each.pos.x += 1;
+  light_kernel("dim")(clsoa::at_least(lights.size()), lights, 1);
+  CHECK(holds(lights, expected));
+}
+
+TEST_CASE("a large vector survives growth between launches", "[slow]") {
+  std::vector<Light> expected = numbered_lights(3000000);
+  lights_t lights(expected.begin(), expected.end());
+  lights.reserve(3100000);
+  for (int round = 0; round < 3; ++round) {
+    negate(lights);
+    negate(expected);
+    REQUIRE(std::equal(expected.begin(), expected.end(), lights.begin(), lights.end()));
+    for (const Light& each : numbered_lights(60000)) {
+      lights.push_back(each);
+      expected.push_back(each);
+    }
+  }
+}

@@ -1,0 +1,1 @@
+// The precompiled header that the tests share needs a source file to belong to.
