@@ -28,13 +28,22 @@ void binder::reset() noexcept {
   buffers_.clear();
 }
 
-void binder::set(cl_uint index, std::size_t size, const void* value) const {
+void binder::set(cl_uint index, std::size_t size, const void* value) {
   check(clSetKernelArg(kernel_, index, size, value), "setting it");
+  if (tracing() == nullptr) [[likely]]
+    return;
+  traced_.resize(std::max<std::size_t>(traced_.size(), index + 1));
+  traced_[index] = {size, value};
 }
 
-void binder::set_buffer(cl_uint index, const bound_buffer& each) {
+void binder::set_buffer(cl_uint index, const bound_buffer& each, const traced_column& column) {
   set(index, sizeof(cl_mem), &each.buffer);
   if (each.buffer != nullptr) buffers_.push_back(each);
+  if (traced_.empty()) [[likely]]
+    return;
+  traced_[index].argument = each.from.target->name;
+  if (each.from.member != nullptr) traced_[index].argument += "." + each.from.member->path;
+  traced_[index].column = column;
 }
 
 cl_uint binder::add(const port& target, const argument& given) {
@@ -66,7 +75,7 @@ cl_uint binder::add(const port& target, const argument& given) {
                     });
 }
 
-void binder::add_value(const port& target, const argument& given) const {
+void binder::add_value(const port& target, const argument& given) {
   const value_type declared = target.value.value_or(on_device(given.value));
   alignas(cl_double16) std::array<std::byte, sizeof(cl_double16)> bytes{};
   convert_value(given.value, given.data, declared, bytes.data());
@@ -177,7 +186,9 @@ void binder::set_container(const bound_container& each, const runtime_ptr& on) {
   }
   for (const column_use& use : uses.first(each.view != nullptr ? each.view->visible_columns : 1)) {
     cl_mem buffer = size > 0 ? store->device().buffers[use.column].get() : nullptr;
-    set_buffer(next++, {buffer, each.from, use.writes, true});
+    set_buffer(
+        next++, {buffer, each.from, use.writes, true},
+        {store, store != nullptr ? store->device().type : nullptr, use.column, size, use.writes});
   }
 }
 

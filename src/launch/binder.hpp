@@ -2,6 +2,7 @@
 
 #include "launch/signature.hpp"
 #include "runtime/runtime.hpp"
+#include "runtime/trace.hpp"
 #include "schema/layout.hpp"
 
 #include <clsoa/detail/argument.hpp>
@@ -24,6 +25,10 @@ class binder {
 
   /// `kernel "dim"`, to begin a message.
   [[nodiscard]] std::string label() const;
+
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+  /// Each parameter as last set. Empty unless a tracer is active.
+  [[nodiscard]] std::span<const traced_parameter> traced() const noexcept { return traced_; }
 
   void reset() noexcept;
 
@@ -66,10 +71,10 @@ class binder {
 
   [[nodiscard]] static std::string label(const origin& from);
   [[nodiscard]] std::span<const column_use> uses_of(const bound_container& each) const;
-  void set(cl_uint index, std::size_t size, const void* value) const;
-  void set_buffer(cl_uint index, const bound_buffer& each);
+  void set(cl_uint index, std::size_t size, const void* value);
+  void set_buffer(cl_uint index, const bound_buffer& each, const traced_column& column = {});
 
-  void add_value(const port& target, const argument& given) const;
+  void add_value(const port& target, const argument& given);
   void add_memory(const origin& from, const argument& given);
   cl_uint add_container(const origin& from, const argument& given);
   cl_uint add_block(const origin& from, const argument& given);
@@ -88,6 +93,7 @@ class binder {
   std::vector<bound_buffer> buffers_;
   std::vector<std::byte> block_bytes_;
   std::map<const schema*, interleaving> block_layouts_;
+  std::vector<traced_parameter> traced_;
 };
 
 }  // namespace clsoa::detail

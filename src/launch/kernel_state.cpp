@@ -88,8 +88,13 @@ class kernel_state {
 
     binder_.apply(owner_);
     event done = named([&] {
-      return owner_->stream().launch(get(), grid.global.dimensions, grid.global.sizes.data(),
-                                     grid.local.dimensions > 0 ? grid.local.sizes.data() : nullptr);
+      const std::span global(grid.global.sizes.data(), grid.global.dimensions);
+      const std::size_t* local = grid.local.dimensions > 0 ? grid.local.sizes.data() : nullptr;
+      if (tracer* trace = tracing()) [[unlikely]] {
+        return trace->launch(
+            {owner_->stream(), get(), binder_.name(), false, global, local, binder_.traced()});
+      }
+      return owner_->stream().launch(get(), grid.global.dimensions, global.data(), local);
     });
     binder_.commit(done.get());
     lock.unlock();

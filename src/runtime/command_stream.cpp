@@ -1,5 +1,7 @@
 #include "runtime/command_stream.hpp"
 
+#include "runtime/trace.hpp"
+
 #include <array>
 #include <utility>
 
@@ -40,11 +42,14 @@ command_stream::command_stream(handle<cl_command_queue> queue)
     : queue_(std::move(queue)),
       out_of_order_((query<cl_command_queue_properties>(
                          clGetCommandQueueInfo, get(), cl_command_queue_info{CL_QUEUE_PROPERTIES}) &
-                     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {}
+                     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+  active_tracer = process_tracer();
+}
 
 command_stream::command_stream(cl_context context, cl_device_id device)
     : queue_(create("creating a queue", clCreateCommandQueue, context, device,
-                    cl_command_queue_properties{0})),
+                    cl_command_queue_properties{
+                        process_tracer() != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0U})),
       out_of_order_(false) {}
 
 template <class Enqueue>

@@ -1,5 +1,6 @@
 #include "runtime/compiler.hpp"
 
+#include "runtime/trace.hpp"
 #include "schema/text.hpp"
 
 #include <utility>
@@ -16,7 +17,10 @@ compilation compile(const runtime& owner, const std::string& source, const std::
   const std::string all = concat("-cl-kernel-arg-info", chooses_version ? "" : " -cl-std=CL1.2",
                                  options.empty() ? "" : " ", options);
   cl_device_id device = owner.device();
+  const auto start = std::chrono::steady_clock::now();
   result.status = clBuildProgram(result.program.get(), 1, &device, all.c_str(), nullptr, nullptr);
+  if (tracer* trace = tracing())
+    trace->built(result.program.get(), source, all, std::chrono::steady_clock::now() - start);
   result.log = query<std::string>(clGetProgramBuildInfo, result.program.get(), device,
                                   cl_program_build_info{CL_PROGRAM_BUILD_LOG});
   return result;
@@ -33,16 +37,25 @@ library_kernel::library_kernel(const runtime& owner, cl_program program, const s
 event library_kernel::run(const command_stream& stream, std::size_t groups, std::size_t group_size,
                           std::span<const argument_bytes> arguments) {
   const std::scoped_lock lock(mutex_);
-  return in_context([&] { return concat("internal kernel ", in_quotes(name_)); },
-                    [&] {
-                      cl_uint index = 0;
-                      for (const argument_bytes& each : arguments) {
-                        check(clSetKernelArg(kernel_.get(), index++, each.size, each.data),
-                              "setting an argument");
-                      }
-                      const std::size_t items = groups * group_size;
-                      return stream.launch(kernel_.get(), 1, &items, &group_size);
-                    });
+  return in_context(
+      [&] { return concat("internal kernel ", in_quotes(name_)); },
+      [&] {
+        cl_uint index = 0;
+        for (const argument_bytes& each : arguments) {
+          check(clSetKernelArg(kernel_.get(), index++, each.size, each.data),
+                "setting an argument");
+        }
+        const std::size_t items = groups * group_size;
+        if (tracer* trace = tracing()) [[unlikely]] {
+          std::vector<traced_parameter> parameters;
+          parameters.reserve(arguments.size());
+          for (const argument_bytes& each : arguments)
+            parameters.emplace_back(each.size, each.data);
+          return trace->launch(
+              {stream, kernel_.get(), name_, true, {&items, 1}, &group_size, parameters});
+        }
+        return stream.launch(kernel_.get(), 1, &items, &group_size);
+      });
 }
 
 library_kernel& kernel_cache::get(const std::string& key, const std::string& name,

@@ -26,6 +26,16 @@ std::size_t perform_named(const transfer& job, lane& through) {
       [&] { return perform(job, through); });
 }
 
+std::size_t perform_traced(const column_store& store, const transfer& job, lane& through,
+                           transfer_cause cause) {
+  tracer* trace = tracing();
+  if (trace == nullptr) [[likely]]
+    return perform_named(job, through);
+  return trace->transfer({&store, job.what.type(), through.stream(), job.way, cause,
+                          job.what.columns(), job.ranges, job.host, job.host_first},
+                         [&] { return perform_named(job, through); });
+}
+
 struct held_mapping {
   held_mapping(runtime_ptr on, memory buffer, cl_map_flags flags, std::size_t size)
       : owner(std::move(on)), region(owner->stream(), std::move(buffer), flags, 0, size) {}
@@ -40,6 +50,7 @@ column_store::column_store(runtime_ptr owner, const schema& type)
 
 column_store::~column_store() {
   if (background_.valid()) background_.wait();
+  if (tracer* trace = tracing()) trace->destroyed(this);
 }
 
 void column_store::require_unmapped(std::span<const column_use> uses) const {
@@ -124,10 +135,10 @@ void column_store::count_transfer(direction way, std::size_t bytes) noexcept {
 }
 
 void column_store::copy(direction way, const selection& what, std::span<const record_range> ranges,
-                        std::byte* host, std::size_t host_first) {
+                        std::byte* host, std::size_t host_first, transfer_cause cause) {
   begin_use(uses_of(way, what));
-  count_transfer(way,
-                 perform_named({way, device_, what, ranges, host, host_first}, main_lane(*owner_)));
+  count_transfer(way, perform_traced(*this, {way, device_, what, ranges, host, host_first},
+                                     main_lane(*owner_), cause));
 }
 
 event column_store::copy_async(direction way, const selection& what, record_range range,
@@ -146,7 +157,8 @@ event column_store::copy_async(direction way, const selection& what, record_rang
     wait(last_use);
     wait(gate);
     const std::size_t bytes =
-        perform_named({way, buffers, what, {&range, 1}, host, range.first}, through);
+        perform_traced(*this, {way, buffers, what, {&range, 1}, host, range.first}, through,
+                       transfer_cause::async_call);
     through.stream().finish();
     count_transfer(way, bytes);
     status = CL_COMPLETE;
@@ -162,8 +174,15 @@ column_mapping column_store::map(std::size_t column, std::size_t count, bool wri
                                              CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), size);
   std::byte* data = held->region.data();
   if (!owner_->caps().shared_memory) {
-    count_transfer(direction::download, size);
-    if (writable) count_transfer(direction::upload, size);
+    const auto moved = [&](direction way) {
+      count_transfer(way, size);
+      if (tracer* trace = tracing()) {
+        trace->transfer({this, *device_.type, owner_->stream(), way, transfer_cause::mapping},
+                        [size] { return size; });
+      }
+    };
+    moved(direction::download);
+    if (writable) moved(direction::upload);
   }
 
   const std::scoped_lock lock(mutex_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/trace.hpp"
 #include "storage/columns.hpp"
 #include "transfer/selection.hpp"
 
@@ -46,7 +47,7 @@ class column_store {
 
   /// `host` is the record at index `host_first`. Returns once the host's memory is finished with.
   void copy(direction way, const selection& what, std::span<const record_range> ranges,
-            std::byte* host, std::size_t host_first);
+            std::byte* host, std::size_t host_first, transfer_cause cause = transfer_cause::call);
   event copy_async(direction way, const selection& what, record_range range, std::byte* host);
 
   column_mapping map(std::size_t column, std::size_t count, bool writable);

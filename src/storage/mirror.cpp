@@ -53,14 +53,14 @@ void mirror::copy_from(mirror& other) {
   store_ = std::move(store);
 }
 
-void mirror::refresh_host(record_range range) {
+void mirror::refresh_host(record_range range, transfer_cause cause) {
   const std::vector<chore> chores = history_.host_chores(range);
   if (chores.empty()) return;
   sentinel_.verify(records(), range, history_);
   const scope_exit even_on_failure([&] { sentinel_.refresh(records(), range); });
   for (const chore& work : chores) {
     if (!work.fill) {
-      copy(direction::download, work);
+      copy(direction::download, work, cause);
       continue;
     }
     for (const record_range& each : work.ranges)
@@ -82,7 +82,7 @@ void mirror::fetch(std::size_t index, std::byte* out) {
       fill_host(out, 1, *work.fill);
     } else {
       store_->copy(direction::download, selection::of_columns(type_, work.columns), work.ranges,
-                   out, index);
+                   out, index, transfer_cause::one_record);
     }
   }
 }
@@ -101,7 +101,7 @@ column_store& mirror::refresh_device(const runtime_ptr& on, std::span<const colu
   if (!stale.empty()) {
     for (const chore& work : history_.device_chores(stale)) {
       if (!work.fill) {
-        copy(direction::upload, work);
+        copy(direction::upload, work, changed_by_);
         continue;
       }
       for (const record_range& each : work.ranges)
@@ -126,7 +126,7 @@ void mirror::device_wrote(std::span<const column_use> uses) noexcept {
   history_.end_binding();
 }
 
-void mirror::copy(direction way, const chore& work) {
+void mirror::copy(direction way, const chore& work, transfer_cause cause) {
   const selection what = selection::of_columns(type_, work.columns);
   pin_if_worthwhile(what, work.ranges);
   // Records added since pinning go their own way, so that they do not slow the rest.
@@ -136,7 +136,7 @@ void mirror::copy(direction way, const chore& work) {
     if (middle > each.first) ranges.push_back({each.first, middle - each.first});
     if (middle < each.end()) ranges.push_back({middle, each.end() - middle});
   }
-  store_->copy(way, what, ranges, records(), 0);
+  store_->copy(way, what, ranges, records(), 0, cause);
 }
 
 void mirror::pin_if_worthwhile(const selection& what, std::span<const record_range> ranges) {

@@ -38,7 +38,9 @@ class mirror {
   void copy_from(mirror& other);
 
   /// The host's memory must exist.
-  void refresh_host(record_range range);
+  void refresh_host(record_range range, transfer_cause cause);
+  /// What the next upload will be put down to.
+  void changed_by(transfer_cause cause) noexcept { changed_by_ = cause; }
   /// The program now has a reference that can write, most likely to this record.
   void lend(std::size_t index) noexcept { lent_ = index; }
   void fetch(std::size_t index, std::byte* out);
@@ -47,7 +49,7 @@ class mirror {
   void device_wrote(std::span<const column_use> uses) noexcept;
 
  private:
-  void copy(direction way, const chore& work);
+  void copy(direction way, const chore& work, transfer_cause cause);
   void pin_if_worthwhile(const selection& what, std::span<const record_range> ranges);
   void unpin() noexcept;
 
@@ -56,6 +58,7 @@ class mirror {
   ledger history_;
   sentinel sentinel_;
   std::optional<std::size_t> lent_;
+  transfer_cause changed_by_ = transfer_cause::new_records;
   host_memory records_;
   std::size_t pinned_ = 0;  ///< Records, from the first.
   std::unique_ptr<column_store> store_;

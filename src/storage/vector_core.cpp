@@ -86,6 +86,8 @@ void vector_core::swap(vector_core& other) noexcept {
 /// Tells the ledger of what the inline `push_back` and `truncate` have done.
 mirror& vector_core::settle() const {
   mirror_->history().truncate(settled_);
+  if (size_ > settled_ && !mirror_->history().any_written_since_binding())
+    mirror_->changed_by(transfer_cause::new_records);
   mirror_->history().append(size_ - settled_);
   settled_ = size_;
   return *mirror_;
@@ -109,7 +111,7 @@ const std::byte* vector_core::make_readable() const {
   const auto held = mirror_->lock();
   if (readable_ == nullptr) {
     allocate_records();
-    settle().refresh_host({0, size_});
+    settle().refresh_host({0, size_}, transfer_cause::access);
     readable_.store(records_, std::memory_order_release);
   }
   return records_;
@@ -120,6 +122,7 @@ std::byte* vector_core::make_writable(std::size_t index) {
   const auto held = mirror_->lock();
   if (writable_ == nullptr) {
     settle().history().host_wrote({0, size_});
+    mirror_->changed_by(transfer_cause::access);
     mirror_->lend(index);
     writable_.store(records_, std::memory_order_release);
   }
@@ -141,7 +144,7 @@ const std::byte* vector_core::read(record_range range) const {
   if (readable_.load(std::memory_order_acquire) == nullptr) {
     const auto held = mirror_->lock();
     allocate_records();
-    settle().refresh_host(range);
+    settle().refresh_host(range, transfer_cause::range);
   }
   return mirror_->record(range.first);
 }
@@ -151,6 +154,7 @@ std::byte* vector_core::write(record_range range) {
   if (writable_.load(std::memory_order_acquire) == nullptr) {
     const auto held = mirror_->lock();
     settle().history().host_wrote(range);
+    mirror_->changed_by(transfer_cause::range);
     mirror_->lend(range.first);
   }
   return mirror_->record(range.first);
@@ -173,6 +177,7 @@ void vector_core::set(std::size_t index, const void* record) {
     held = mirror_->lock();
     allocate_records();
     settle().history().host_wrote({index, 1});
+    mirror_->changed_by(transfer_cause::one_record);
   }
   std::memmove(mirror_->record(index), record, type().record_size());
 }

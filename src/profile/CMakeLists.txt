@@ -1,0 +1,3 @@
+target_sources(clsoa PRIVATE
+  session.cpp
+)

@@ -1,0 +1,7 @@
+#include "runtime/trace.hpp"
+
+namespace clsoa::detail {
+
+tracer* process_tracer() { return nullptr; }
+
+}  // namespace clsoa::detail

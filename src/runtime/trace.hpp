@@ -1,0 +1,102 @@
+#pragma once
+
+// Where the core shows its work to the profiler. Each place costs one branch while that is off.
+
+#include "runtime/runtime.hpp"
+
+#include <clsoa/detail/record_range.hpp>
+#include <clsoa/detail/shape.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clsoa::detail {
+
+/// The column that a kernel parameter points to.
+struct traced_column {
+  const void* container = nullptr;  ///< Null if the parameter is not a column.
+  const schema* type = nullptr;
+  std::size_t index = 0;
+  std::size_t records = 0;
+  bool writable = false;
+};
+
+/// One kernel parameter, as it was set.
+struct traced_parameter {
+  std::size_t size = 0;
+  std::vector<std::byte> bytes;  ///< Empty for local memory.
+  std::string argument;          ///< The user's name for the argument that gave a buffer.
+  traced_column column;
+
+  traced_parameter() = default;
+  traced_parameter(std::size_t length, const void* value) : size(length) {
+    const auto* first = static_cast<const std::byte*>(value);
+    if (first != nullptr) bytes.assign(first, first + length);
+  }
+};
+
+struct traced_launch {
+  const command_stream& stream;
+  cl_kernel kernel;
+  std::string_view name;
+  bool internal;  ///< One of the library's own.
+  std::span<const std::size_t> global;
+  const std::size_t* local;  ///< Null if the driver chooses.
+  std::span<const traced_parameter> parameters;
+};
+
+enum class transfer_cause : std::uint8_t {
+  call,         ///< The program asked for it.
+  async_call,   ///< The same, on another thread and stream.
+  mapping,      ///< Of a column.
+  new_records,  ///< This and the rest are what a vector does unasked.
+  access,       ///< Through a reference, pointer or iterator that can reach every record.
+  range,        ///< `read` or `write` of some records.
+  one_record,   ///< `get` or `set`.
+};
+
+struct traced_transfer {
+  const void* container;
+  const schema& type;
+  const command_stream& stream;
+  direction way;
+  transfer_cause cause;
+  std::span<const std::size_t> columns{};
+  std::span<const record_range> ranges{};
+  const std::byte* host = nullptr;  ///< The record at index `host_first`.
+  std::size_t host_first = 0;
+};
+
+/// Its calls may come from any thread, and from within one another.
+class tracer {
+ public:
+  virtual void built(cl_program program, const std::string& source, const std::string& options,
+                     std::chrono::nanoseconds took) = 0;
+  /// Enqueues the kernel, whose arguments are set.
+  virtual event launch(const traced_launch& what) = 0;
+  /// Calls `perform`, and returns its count of bytes.
+  virtual std::size_t transfer(const traced_transfer& what,
+                               const std::function<std::size_t()>& perform) = 0;
+  /// A later container may have the same address.
+  virtual void destroyed(const void* container) noexcept = 0;
+
+ protected:
+  ~tracer() = default;
+};
+
+/// Null unless the environment asks for one. The profiler defines this, and so gets linked into
+/// every program that has a queue.
+tracer* process_tracer();
+
+/// What `process_tracer` gave. It is set as the first queue is made, before any work.
+inline constinit std::atomic<tracer*> active_tracer{nullptr};
+
+inline tracer* tracing() noexcept { return active_tracer.load(std::memory_order_acquire); }
+
+}  // namespace clsoa::detail
