@@ -1,0 +1,17 @@
+# Each sample checks its own result, so each is also a test.
+function(clsoa_add_sample name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE clsoa::clsoa)
+  clsoa_enable_warnings(${name})
+  add_test(NAME sample.${name} COMMAND ${name})
+  set_tests_properties(sample.${name} PROPERTIES LABELS sample)
+endfunction()
+
+clsoa_add_sample(01_dim 01_dim.cpp)
+
+file(READ demo/sky.cl sky_source)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS demo/sky.cl)
+file(CONFIGURE OUTPUT sky_source.hpp @ONLY
+     CONTENT "inline constexpr const char* sky_source = R\"cl(@sky_source@)cl\";\n")
+clsoa_add_sample(demo demo/main.cpp demo/scene.cpp demo/timing.cpp)
+target_include_directories(demo PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

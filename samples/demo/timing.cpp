@@ -1,0 +1,80 @@
+#include "timing.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <functional>
+#include <stdexcept>
+#include <vector>
+
+namespace {
+
+/// The usual way: a struct padded to match the kernel's, in one buffer.
+struct PaddedLight {
+  cl_float3 pos, color;
+  cl_float intensity;
+};
+
+constexpr const char* struct_source = R"(
+  typedef struct { float3 pos, color; float intensity; } Light;
+  kernel void dim_structs(global Light* lights, ulong size, float factor) {
+    size_t i = get_global_id(0);
+    if (i < size) lights[i].intensity *= factor;
+  })";
+
+using steps = std::array<std::function<void()>, 3>;
+
+/// The median of five rounds, after one that builds kernels and pins memory.
+std::array<double, 3> milliseconds(const steps& each) {
+  std::array<std::array<double, 6>, 3> samples{};
+  for (std::size_t round = 0; round < 6; ++round) {
+    for (std::size_t step = 0; step < 3; ++step) {
+      const auto start = std::chrono::steady_clock::now();
+      each[step]();
+      clsoa::default_queue().finish();
+      samples[step][round] =
+          std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+              .count();
+    }
+  }
+  for (auto& rounds : samples) std::sort(rounds.begin() + 1, rounds.end());
+  return {samples[0][3], samples[1][3], samples[2][3]};
+}
+
+void require(cl_int status) {
+  if (status != CL_SUCCESS)
+    throw std::runtime_error("the array of structs failed with status " + std::to_string(status));
+}
+
+}  // namespace
+
+void print_times(clsoa::soa_vector<Light>& lights, const clsoa::kernel& dim) {
+  std::vector<PaddedLight> padded;
+  for (const auto& [p, c, intensity] : lights.read()) {
+    padded.push_back({{{p.x, p.y, p.z}}, {{c.x, c.y, c.z}}, intensity});
+  }
+  const std::size_t bytes = padded.size() * sizeof(PaddedLight);
+  const cl::CommandQueue queue = clsoa::default_queue().native();
+  const cl::Buffer structs(clsoa::default_queue().context(), cl_mem_flags{CL_MEM_READ_WRITE},
+                           bytes);
+  const clsoa::kernel dim_structs = clsoa::build<>(struct_source).kernel("dim_structs");
+  const clsoa::grid all = clsoa::at_least(lights.size());
+
+  const auto ours = milliseconds({[&] {
+                                    (void)lights.write();
+                                    dim(1, lights, 1);  // One work-item: only the upload counts.
+                                  },
+                                  [&] { dim(all, lights, 1); }, [&] { (void)lights.read(); }});
+  const auto theirs = milliseconds(
+      {[&] { require(queue.enqueueWriteBuffer(structs, CL_TRUE, 0, bytes, padded.data())); },
+       [&] { dim_structs(all, structs, padded.size(), 1); },
+       [&] { require(queue.enqueueReadBuffer(structs, CL_TRUE, 0, bytes, padded.data())); }});
+
+  std::printf("\n%-18s %10s %18s %8s\n", "milliseconds", "clsoa", "array of structs", "speed");
+  const std::array names{"upload", "dim one field", "read back"};
+  for (std::size_t step = 0; step < 3; ++step) {
+    std::printf("%-18s %10.3f %18.3f %7.1fx\n", names[step], ours[step], theirs[step],
+                theirs[step] / ours[step]);
+  }
+}
