@@ -29,7 +29,7 @@ class pin {
 
 /// The pins that transfers may find. Each costs as much device memory as it covers, so together
 /// they stay within this share of a device.
-inline constexpr std::size_t pinned_share_divisor = 8;
+inline constexpr std::size_t pinned_share_divisor = 6;
 
 /// The pin that covers all of these bytes, or null. Holding it keeps it from being given up.
 std::shared_ptr<pin> find_pin(const runtime& owner, const void* data, std::size_t size);

@@ -1,0 +1,120 @@
+// What clsoa costs on the host: in a launch, in loops, and in the compiler.
+
+#include "harness.hpp"
+
+#include <array>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+
+using namespace bench;
+
+namespace {
+
+constexpr std::size_t host_records = std::size_t{1} << 24;
+
+void launch(benchmark::State& state) {
+  const clsoa::kernel dim = clsoa::build<Light>(R"(
+    kernel void dim(SOA_PARAMS(Light, v), float f) { SOA_VIEW(Light, v); v.intensity[0] *= f; })")
+                                .kernel("dim");
+  clsoa::soa_vector<Light> lights(100000);
+  lights[0].intensity = 1;  // This arms the check for kept references.
+  dim(1, lights, -1.F);
+
+  const cl::CommandQueue queue = clsoa::default_queue().native();
+  const cl::Kernel raw = dim.native();
+  const std::array columns{lights.buffer(&Light::pos), lights.buffer(&Light::color),
+                           lights.buffer(&Light::intensity)};
+  const auto by_hand = [&] {
+    const cl_ulong size = lights.size();
+    const float factor = -1;
+    const std::size_t one = 1;
+    cl_event done = nullptr;
+    cl_int status = clSetKernelArg(raw(), 0, sizeof(size), &size);
+    for (cl_uint k = 0; k < 3; ++k)
+      status |= clSetKernelArg(raw(), k + 1, sizeof(cl_mem), &columns[k]());
+    status |= clSetKernelArg(raw(), 4, sizeof(factor), &factor);
+    status |= clEnqueueNDRangeKernel(queue(), raw(), 1, nullptr, &one, nullptr, 0, nullptr, &done);
+    require_success(status | clReleaseEvent(done));
+  };
+  const auto each_of_many = [&](auto work) {
+    return [=] {
+      constexpr int launches = 256;
+      queue.finish();
+      return seconds([&] {
+               for (int k = 0; k < launches; ++k) work();
+             }) /
+             launches;
+    };
+  };
+  compare(state,
+          {"launch with nothing to upload", "the raw calls", slowdown(1, devices::gpu, 1e-6)},
+          each_of_many([&] { dim(1, lights, -1.F); }), each_of_many(by_hand));
+}
+
+template <class Vector>
+[[gnu::noinline]] void index_loop(Vector& lights) {
+  for (std::size_t i = 0; i < lights.size(); ++i) lights[i].intensity *= -1;
+}
+
+template <class Vector>
+[[gnu::noinline]] void range_for(Vector& lights) {
+  for (Light& light : lights) light.intensity *= -1;
+}
+
+template <class Vector>
+[[gnu::noinline]] void push_all(Vector& /*unused*/) {
+  Vector lights;
+  for (std::size_t i = 0; i < host_records; ++i) lights.push_back({{}, {}, static_cast<float>(i)});
+  benchmark::DoNotOptimize(lights.back());
+}
+
+void against_vector(benchmark::State& state, const std::string& what, double ratio,
+                    void (*ours)(clsoa::soa_vector<Light>&), void (*theirs)(std::vector<Light>&)) {
+  std::vector<Light> plain = random_lights(host_records);
+  clsoa::soa_vector<Light> mirrored(plain.begin(), plain.end());
+  compare(
+      state, {"host: " + what, "std::vector", slowdown(ratio, devices::all)},
+      [&] { return seconds([&] { ours(mirrored); }); },
+      [&] { return seconds([&] { theirs(plain); }); });
+}
+
+void host_index_loop(benchmark::State& state) {
+  against_vector(state, "index loop", 1.3, index_loop, index_loop);
+}
+void host_range_for(benchmark::State& state) {
+  against_vector(state, "range-for", 1.02, range_for, range_for);
+}
+void host_push_back(benchmark::State& state) {
+  against_vector(state, "push_back of 2^24", 1.5, push_all, push_all);
+}
+
+contender compiling(const std::string& file) {
+  return [file] {
+    const std::string command = CLSOA_COMPILE_COMMAND " \"" CLSOA_SOURCE_DIR "/" + file + '"';
+    return seconds([&] {
+      if (std::system(command.c_str()) != 0) throw std::runtime_error("this failed: " + command);
+    });
+  };
+}
+
+void compile_example(benchmark::State& state) {
+  compare(state,
+          {"compiling the README's example", "opencl.hpp and vector", slowdown(2, devices::all)},
+          compiling("samples/01_dim.cpp"), compiling("benchmarks/compile/bare.cpp"));
+}
+
+void compile_wide(benchmark::State& state) {
+  compare(state,
+          {"compiling a 128-field record", "opencl.hpp and vector", slowdown(4, devices::all)},
+          compiling("benchmarks/compile/wide.cpp"), compiling("benchmarks/compile/bare.cpp"));
+}
+
+}  // namespace
+
+CLSOA_BENCHMARK(launch, 51);
+CLSOA_BENCHMARK(host_index_loop, 11);
+CLSOA_BENCHMARK(host_range_for, 11);
+CLSOA_BENCHMARK(host_push_back, 3);
+CLSOA_BENCHMARK(compile_example, 3);
+CLSOA_BENCHMARK(compile_wide, 3);
