@@ -34,12 +34,22 @@
 
 // Storing a whole three-lane vector may write a fourth lane, which in a packed column belongs to
 // the next record. Storing through .xyz writes three.
-#define CLSOA_LVALUE(view, path, offset)                                                          \
-  __builtin_choose_expr(CLSOA_IS(view, path, packed),                                             \
-                        __builtin_choose_expr(CLSOA_IS(view, path, packed),                       \
-                                              CLSOA_POINTER(view, path, offset), (global int3*)0) \
-                            ->xyz,                                                                \
-                        *CLSOA_POINTER(view, path, offset))
+#define CLSOA_IF_PACKED(view, path, yes, no) \
+  __builtin_choose_expr(CLSOA_IS(view, path, packed), yes, no)
+#define CLSOA_LVALUE(view, path, offset)                                                      \
+  CLSOA_IF_PACKED(                                                                            \
+      view, path,                                                                             \
+      (*CLSOA_IF_PACKED(view, path, CLSOA_POINTER(view, path, offset), (global int3*)0)).xyz, \
+      *CLSOA_POINTER(view, path, offset))
+
+// A function that returns a struct with an array leaves, once inlined, an intrinsic that Oclgrind
+// cannot run. So records are filled in through a pointer.
+#define CLSOA_LOAD(type, view, i)                              \
+  ({                                                           \
+    type clsoa_loaded;                                         \
+    type##_load_into(&clsoa_loaded, type##_as_const(view), i); \
+    clsoa_loaded;                                              \
+  })
 
 #define SOA_FIELD(view, path, i) \
   CLSOA_LVALUE(view, path, (i)*CLSOA_LAYOUT(view, path, field_stride))

@@ -54,22 +54,32 @@ std::string check_members(const node& record, const std::string& object, const s
                            concat(member_label, " is ", private_type(member.value),
                                   " on the host, but not in this source"));
   }
-  // A further member in the source would be loaded from nowhere.
-  return concat(lines, "(void)(", type_of(object), "){",
-                join(std::vector<std::string>(record.members.size(), "{0}"), ", "), "};\n");
+  return lines;
+}
+
+/// A further member in the source would be loaded from nowhere. Without inner braces, each scalar
+/// or vector takes one initialiser whatever the order, so such a member leaves the last one
+/// without.
+std::string check_member_count(const schema& record) {
+  std::string zeros = "0";
+  for (const field& leaf : record.fields) {
+    for (std::size_t k = 0; k < leaf.elements && !leaf.hidden; ++k) zeros += ", 0";
+  }
+  return concat("(void)(struct { ", record.root.type_name,
+                " record; int member_that_the_host_lacks; }){", zeros, "};\n");
 }
 
 }  // namespace
 
 std::string adoption_checks(const schema& record) {
   const std::string& name = record.root.type_name;
-  return concat(R"cl(_Pragma("clang diagnostic push")
-_Pragma("clang diagnostic ignored \"-Wbraced-scalar-init\"")
+  return concat(
+      R"cl(_Pragma("clang diagnostic push")
 _Pragma("clang diagnostic ignored \"-Wmissing-braces\"")
 _Pragma("clang diagnostic error \"-Wmissing-field-initializers\""))cl",
-                define_function(concat("void ", name, "_check(", name, " clsoa_r)"),
-                                check_members(record.root, "clsoa_r", name)),
-                "_Pragma(\"clang diagnostic pop\")\n");
+      define_function(concat("void ", name, "_check(", name, " clsoa_r)"),
+                      check_members(record.root, "clsoa_r", name) + check_member_count(record)),
+      "_Pragma(\"clang diagnostic pop\")\n");
 }
 
 }  // namespace clsoa::detail

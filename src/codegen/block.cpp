@@ -31,7 +31,7 @@ std::string value_assignments(const schema& block, const std::string& values, sp
     std::string value = concat(values, ".at_", offset, leaf->dimensions.empty() ? "" : "[clsoa_k]");
     if (leaf->type.kind == scalar::f16) value = concat("vload_half(0, (const half*)&", value, ')');
     lines +=
-        for_each_element(*leaf, concat("clsoa_r.", element_path(*leaf, names), " = ", value, ';'));
+        for_each_element(*leaf, concat("clsoa_r->", element_path(*leaf, names), " = ", value, ';'));
   }
   return lines;
 }
@@ -48,7 +48,7 @@ std::string handle_assignments(const schema& block, const std::vector<parameter>
       value = concat(view_type(*each.records, read_only), "_of(",
                      argument_list({next, next + count}, ", "), ')');
     }
-    lines += concat("clsoa_r.", each.path, " = ", value, ";\n");
+    lines += concat("clsoa_r->", each.path, " = ", value, ";\n");
     next += count;
   }
   return lines;
@@ -63,7 +63,7 @@ std::string block_source(const schema& block) {
       values_type(block),
       define_macro(concat("CLSOA_BLOCK_PARAMS_", name, "(clsoa_v)"), declaration_list(list, ",\n")),
       define_macro(concat("CLSOA_BLOCK_", name, "(clsoa_v)"),
-                   concat(name, "_block clsoa_v = ", name, "_block_of(\n  ",
+                   concat(name, "_block clsoa_v;\n", name, "_block_into(\n  &clsoa_v,\n  ",
                           argument_list(list, ",\n  "), ')')));
 }
 
@@ -74,9 +74,9 @@ std::string block_constructor(const schema& block, spelling names) {
   return concat(
       block.handles.empty() ? concat("\ntypedef ", name, ' ', name, "_block;") : "",
       define_function(
-          concat(name, "_block ", name, "_block_of(\n    ", declaration_list(list, ",\n    "), ')'),
-          concat(name, "_block clsoa_r;\n", value_assignments(block, list[0].name, names),
-                 handle_assignments(block, list), "return clsoa_r;\n")));
+          concat("void ", name, "_block_into(\n    ", name, "_block* clsoa_r,\n    ",
+                 declaration_list(list, ",\n    "), ')'),
+          value_assignments(block, list[0].name, names) + handle_assignments(block, list)));
 }
 
 }  // namespace clsoa::detail

@@ -143,7 +143,10 @@ std::string view_source(const schema& record) {
     text += concat(view_definition(record, read_only), macros(record, read_only),
                    constructor(record, read_only), slice(record, read_only));
   }
-  return text + as_const(record);
+  const std::string& name = record.root.type_name;
+  return concat(text, as_const(record), '\n',
+                define_macro(name + "_load(clsoa_v, clsoa_i)",
+                             concat("CLSOA_LOAD(", name, ", clsoa_v, clsoa_i)")));
 }
 
 std::string record_functions(const schema& record, spelling names) {
@@ -151,24 +154,21 @@ std::string record_functions(const schema& record, spelling names) {
   std::string stores;
   for (const field& leaf : record.fields) {
     if (leaf.hidden) continue;
-    const std::string member = "clsoa_r." + element_path(leaf, names);
+    const std::string member = element_path(leaf, names);
     const std::string element = column_element(leaf);
     // Without cl_khr_fp16, a half can only be reached through these two functions.
     const bool is_half = leaf.type.kind == scalar::f16;
-    loads += for_each_element(leaf, is_half ? concat(member, " = vload_half(0, &", element, ");")
-                                            : concat(member, " = ", element, ';'));
-    stores +=
-        for_each_element(leaf, is_half ? concat("vstore_half(", member, ", 0, &", element, ");")
-                                       : concat(element, " = ", member, ';'));
+    loads += for_each_element(
+        leaf, is_half ? concat("clsoa_r->", member, " = vload_half(0, &", element, ");")
+                      : concat("clsoa_r->", member, " = ", element, ';'));
+    stores += for_each_element(
+        leaf, is_half ? concat("vstore_half(clsoa_r.", member, ", 0, &", element, ");")
+                      : concat(element, " = clsoa_r.", member, ';'));
   }
   const std::string& name = record.root.type_name;
-  const auto load = [&](bool read_only) {
-    return concat(name, ' ', name, "_load(", view_type(record, read_only),
-                  " clsoa_v, size_t clsoa_i)");
-  };
-  return define_function(load(true), concat(name, " clsoa_r;\n", loads, "return clsoa_r;\n")) +
-         define_function(load(false), concat("return ", name, "_load(", name,
-                                             "_as_const(clsoa_v), clsoa_i);\n")) +
+  return define_function(concat("void ", name, "_load_into(", name, "* clsoa_r, ",
+                                view_type(record, true), " clsoa_v, size_t clsoa_i)"),
+                         loads) +
          define_function(concat("void ", name, "_store(", view_type(record, false),
                                 " clsoa_v, size_t clsoa_i, ", name, " clsoa_r)"),
                          stores);

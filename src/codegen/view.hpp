@@ -10,7 +10,7 @@ namespace clsoa::detail {
 /// A record's two view types, their functions, and the macros behind SOA_PARAMS and SOA_VIEW.
 std::string view_source(const schema& record);
 
-/// `_load` and `_store`, which need the record's struct type as well.
+/// The functions that load and store whole records, which need the record's struct type as well.
 std::string record_functions(const schema& record, spelling names);
 
 }  // namespace clsoa::detail

@@ -35,6 +35,8 @@ runtime_registry& runtimes() {
 // Exiting with a launch pending can crash PoCL.
 void drain_all() noexcept {
   for (const runtime_ptr& each : runtimes().living()) {
+    // Oclgrind runs nothing in the background, and its state for this thread is gone by now.
+    if (each->caps().is_simulator) continue;
     try {
       each->finish();
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): there is nobody left to tell

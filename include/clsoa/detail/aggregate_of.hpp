@@ -10,14 +10,16 @@ namespace clsoa::detail {
 
 inline constexpr std::size_t max_members = 128;
 
-/// What `addresses` returns for a struct with a member that has none.
+/// What `addresses` returns if there are none to take. Unless a bit-field is the cause, the
+/// compiler has already reported one, such as an anonymous union.
+template <bool>
 struct has_bit_field {};
 
 /// `fits<T>`: T has at least N members. `addresses(record)`: a Hana sequence of pointers to all N.
 template <std::size_t N>
 struct aggregate_of;
 
-void accept_addresses(...);
+void accept_anything(...);
 
 // Empty braces initialise one whole member, even an array. Pointers are taken, not references,
 // because g++ will not bind a reference to a member of a packed struct.
@@ -29,9 +31,9 @@ void accept_addresses(...);
 // clang-format off
 #if defined(__clang__) && __clang_major__ < 16
 // A requires-expression cannot name a structured binding here; clang's own error stands in for ours.
-#define CLSOA_DETAIL_ADDRESSABLE(pointers) true
+#define CLSOA_DETAIL_VALID(list) true
 #else
-#define CLSOA_DETAIL_ADDRESSABLE(pointers) requires { accept_addresses pointers; }
+#define CLSOA_DETAIL_VALID(list) requires { accept_anything list; }
 #endif
 
 #define CLSOA_DETAIL_LIST(...) __VA_ARGS__
@@ -43,10 +45,10 @@ void accept_addresses(...);
     template <class T>                                                             \
     static constexpr auto addresses(T& record) {                                   \
       auto& [CLSOA_DETAIL_LIST names] = record;                                    \
-      if constexpr (CLSOA_DETAIL_ADDRESSABLE(pointers)) {                          \
+      if constexpr (CLSOA_DETAIL_VALID(pointers)) {                                \
         return boost::hana::make_basic_tuple pointers;                             \
       } else {                                                                     \
-        return has_bit_field{};                                                    \
+        return has_bit_field<CLSOA_DETAIL_VALID(names)>{};                         \
       }                                                                            \
     }                                                                              \
   };

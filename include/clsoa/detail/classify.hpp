@@ -98,6 +98,7 @@ enum class flaw : std::uint8_t {
   empty,
   too_wide,
   bit_field,
+  already_reported,
 };
 
 template <class T>
@@ -110,11 +111,11 @@ consteval flaw flaw_of_aggregate() {
     return flaw::needs_adapting;
   } else if constexpr (count_members<T>() > max_members) {
     return flaw::too_wide;
-  } else if constexpr (std::is_same_v<std::remove_cv_t<decltype(members_of<T>::pointers)>,
-                                      has_bit_field>) {
-    return flaw::bit_field;
   } else {
-    return flaw::none;
+    using found = std::remove_cv_t<decltype(members_of<T>::pointers)>;
+    return std::is_same_v<found, has_bit_field<true>>    ? flaw::bit_field
+           : std::is_same_v<found, has_bit_field<false>> ? flaw::already_reported
+                                                         : flaw::none;
   }
 }
 
