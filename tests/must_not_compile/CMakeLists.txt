@@ -1,0 +1,15 @@
+foreach(name anonymous_union base_class bit_field pointer string temporary_upload too_many_members
+             union vector_member)
+  set(target must_not_compile_${name})
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${name}.cpp)
+  # The headers alone, so that a test never rebuilds the library beside other tests.
+  target_include_directories(${target} PRIVATE $<TARGET_PROPERTY:clsoa,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_compile_options(${target} PRIVATE
+    $<IF:$<CXX_COMPILER_ID:GNU>,-fno-diagnostics-show-caret,-fno-caret-diagnostics>)
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME must_not_compile.${name}
+           COMMAND "${CMAKE_COMMAND}" "-DBUILD_DIR=${PROJECT_BINARY_DIR}" -DTARGET=${target}
+                   "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp" -P "${CMAKE_CURRENT_SOURCE_DIR}/check.cmake")
+  set_tests_properties(must_not_compile.${name} PROPERTIES RESOURCE_LOCK build_tree LABELS compile)
+endforeach()

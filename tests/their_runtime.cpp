@@ -1,0 +1,136 @@
+// A program's own queue, kernels and buffers.
+
+#include "support/support.hpp"
+
+#include <array>
+#include <thread>
+
+namespace {
+
+cl::Kernel own_kernel(const cl::CommandQueue& queue, const char* name, const char* options) {
+  const cl::Program program(queue.getInfo<CL_QUEUE_CONTEXT>(),
+                            clsoa::prelude<Light>() + light_source);
+  REQUIRE(program.build(options) == CL_SUCCESS);
+  return {program, name};
+}
+
+template <class T>
+cl::Buffer buffer_of(const clsoa::queue& on, std::vector<T> values) {
+  return {on.context(), cl_mem_flags{CL_MEM_COPY_HOST_PTR}, values.size() * sizeof(T),
+          values.data()};
+}
+
+template <class T>
+std::vector<T> contents(const clsoa::queue& on, const cl::Buffer& buffer) {
+  std::vector<T> values(buffer.getInfo<CL_MEM_SIZE>() / sizeof(T));
+  REQUIRE(on.native().enqueueReadBuffer(buffer, CL_TRUE, 0, values.size() * sizeof(T),
+                                        values.data()) == CL_SUCCESS);
+  return values;
+}
+
+}  // namespace
+
+TEST_CASE("the program builds and enqueues for itself, with or without argument information") {
+  const char* options = GENERATE(as<const char*>(), "", "-cl-kernel-arg-info");
+  const cl::CommandQueue native = fresh_native_queue();
+  const clsoa::queue on(native());
+  CHECK(on == clsoa::queue(native));
+  cl::Kernel dim = own_kernel(native, "dim", options);
+
+  clsoa::soa_vector<Light> lights{light_number(0), light_number(1)};
+  for (const float expected : {7.F, 3.5F}) {
+    const cl_uint next = clsoa::set_args(dim, 0, lights);
+    REQUIRE(next == 4);
+    REQUIRE(clsoa::set_args(dim(), next, 0.5F) == 5);
+    REQUIRE(native.enqueueNDRangeKernel(dim, cl::NullRange, 2) == CL_SUCCESS);
+    CHECK(lights[1].intensity == expected);
+  }
+}
+
+TEST_CASE("set_args refuses a wrong index or context") {
+  cl::Kernel dim = own_kernel(fresh_native_queue(), "dim", "-cl-kernel-arg-info");
+  clsoa::soa_vector<Light> homeless(1);
+  clsoa::soa_vector<Light> elsewhere(clsoa::default_queue(), 1);
+  check_error([&] { clsoa::set_args(dim, 1, 0.5F); }, {"\"dim\"", "within \"lights\""});
+  check_error([&] { clsoa::set_args(dim, 5, 0.5F); }, {"no parameter 5"});
+  check_error([&] { clsoa::set_args(dim, 0, homeless); }, {"no queue yet"});
+  check_error([&] { clsoa::set_args(dim, 0, elsewhere); }, {"another context"});
+}
+
+TEST_CASE("a buffer of structs is split and joined without leaving the device") {
+  const clsoa::queue on = clsoa::default_queue();
+  std::vector<Light> expected = numbered_lights(1001);
+  const cl::Buffer structs = buffer_of(on, expected);
+  clsoa::soa_vector<Light> lights(on, 1000);
+  lights.split_from(structs);
+  light_kernel("dim")(1000, lights, 2);
+  lights.join_into(structs);
+  for (Light& each : std::span(expected).first(1000)) each.intensity *= 2;
+  CHECK((contents<Light>(on, structs) == expected));
+  CHECK(lights.transfers() == clsoa::transfer_counts{});
+
+  lights.resize(1002);
+  check_error([&] { lights.join_into(structs); }, {"Light", "28028 bytes", "28056"});
+}
+
+TEST_CASE("the program's buffers serve as columns") {
+  using columns_t = clsoa::struct_of_arrays<Light>;
+  const clsoa::queue on = clsoa::default_queue();
+  const cl::Buffer powers = buffer_of<float>(on, {1, 2, 3});
+  columns_t lights = columns_t::adopt(on, 3, {{&Light::intensity, powers}});
+  light_kernel("dim")(3, lights, 2);
+  CHECK(contents<float>(on, powers) == std::vector<float>{2, 4, 6});
+  CHECK(records_of(lights)[2] == Light{{}, {}, 6});
+
+  const cl::Buffer tight = buffer_of(on, std::vector<clsoa::float3>(3));
+  const cl::Buffer foreign = buffer_of<float>(clsoa::queue(fresh_native_queue()), {1, 2, 3});
+  check_error(
+      [&] {
+        (void)columns_t::adopt(on, 3, {{&Light::pos, tight}});
+      },
+      {"Light::pos", "36 bytes", "packed"});
+  check_error(
+      [&] {
+        (void)columns_t::adopt(on, 3, {{&Light::intensity, foreign}});
+      },
+      {"another context"});
+}
+
+TEST_CASE("reference counts end where they began") {
+  const cl::CommandQueue native = fresh_native_queue();
+  const auto context = native.getInfo<CL_QUEUE_CONTEXT>();
+  const cl::Buffer mine(context, cl_mem_flags{CL_MEM_READ_WRITE},
+                        std::size_t{1000} * sizeof(Light));
+  // A driver may keep the last command on a buffer, and with it the queue.
+  const auto counts = [&] {
+    native.enqueueFillBuffer(mine, 0, 0, 4);
+    native.finish();
+    return std::array{context.getInfo<CL_CONTEXT_REFERENCE_COUNT>(),
+                      native.getInfo<CL_QUEUE_REFERENCE_COUNT>(),
+                      mine.getInfo<CL_MEM_REFERENCE_COUNT>()};
+  };
+  // Drivers let go of finished commands on threads of their own.
+  const auto settled_counts = [&] {
+    auto lowest = counts();
+    for (int tries = 0; tries < 20; ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      lowest = std::min(lowest, counts());
+    }
+    return lowest;
+  };
+  const auto before = settled_counts();
+  {
+    const tiny_transfers tiny;
+    const clsoa::queue on(native);
+    const auto dim = clsoa::build<Light>(on, light_source).kernel("dim");
+    std::vector<Light> records = numbered_lights(1000);
+    clsoa::soa_vector<Light> lights(records.begin(), records.end());
+    auto adopted = clsoa::struct_of_arrays<Light>::adopt(on, 1000, {{&Light::intensity, mine}});
+    const clsoa::buffer<float> member(mine);
+    dim(1000, lights, 2);
+    adopted.upload_async(records);
+    dim(1000, adopted, 2);
+    CHECK(records_of(adopted) == records_of(lights));
+  }
+  CHECK(settled_counts() == before);
+}
