@@ -8,6 +8,14 @@ function(clsoa_add_sample name)
 endfunction()
 
 clsoa_add_sample(01_dim 01_dim.cpp)
+clsoa_add_sample(02_image_filter 02_image_filter.cpp)
+clsoa_add_sample(03_charge_spread 03_charge_spread.cpp)
+clsoa_add_sample(04_path_tracer 04_path_tracer/main.cpp)
+target_compile_definitions(04_path_tracer PRIVATE
+  "SAMPLE_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/04_path_tracer\"")
+clsoa_add_sample(05_before 05_porting/before.cpp)
+clsoa_add_sample(05_after 05_porting/after.cpp)
+clsoa_add_sample(06_streaming 06_streaming.cpp)
 
 file(READ demo/sky.cl sky_source)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS demo/sky.cl)

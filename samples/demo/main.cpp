@@ -42,7 +42,8 @@ settings parse(const std::vector<std::string>& arguments) {
     }
   }
   if (!result.output.ends_with(".ppm")) {
-    throw std::runtime_error("the image is a PPM file, so \"" + result.output + "\" should end in .ppm");
+    throw std::runtime_error("the image is a PPM file, so \"" + result.output +
+                             "\" should end in .ppm");
   }
   std::error_code absent;
   if (result.input && std::filesystem::equivalent(*result.input, result.output, absent)) {
@@ -63,7 +64,8 @@ void render(const clsoa::program& sky, const clsoa::soa_vector<Light>& lights,
   std::ofstream file(path, std::ios::binary);
   file << "P6\n" << width << ' ' << height << "\n255\n";
   file.write(reinterpret_cast<const char*>(pixels.read().data()), 3 * width * height).flush();
-  if (!file) throw std::system_error(errno, std::generic_category(), "cannot write \"" + path + '"');
+  if (!file)
+    throw std::system_error(errno, std::generic_category(), "cannot write \"" + path + '"');
   std::printf("Image: %s\n", path.c_str());
 }
 
