@@ -12,6 +12,7 @@
 #include <clsoa/mapped_column.hpp>
 #include <clsoa/pinned.hpp>
 #include <clsoa/prelude.hpp>
+#include <clsoa/profile.hpp>
 #include <clsoa/program.hpp>
 #include <clsoa/queue.hpp>
 #include <clsoa/record_traits.hpp>

@@ -10,12 +10,16 @@ namespace {
 
 std::atomic<bool> exiting{false};
 std::atomic<void (*)() noexcept> drain_hook{nullptr};
+std::atomic<void (*)() noexcept> report_hook{nullptr};
 std::atomic<pid_t> owner{0};
 
 void begin_exit() noexcept {
   const auto drain = drain_hook.exchange(nullptr);
   // A forked child has none of the driver's threads to wait for.
-  if (drain != nullptr && getpid() == owner) drain();
+  if (drain != nullptr && getpid() == owner) {
+    drain();
+    if (const auto report = report_hook.load()) report();
+  }
   exiting = true;
 }
 
@@ -40,5 +44,7 @@ void before_exit(void (*drain)() noexcept) {
   // This covers exit() called from another thread.
   if (drain_hook.exchange(drain) == nullptr) (void)std::atexit(begin_exit);
 }
+
+void after_draining(void (*report)() noexcept) { report_hook = report; }
 
 }  // namespace clsoa::detail

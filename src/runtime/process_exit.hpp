@@ -8,4 +8,7 @@ bool process_is_exiting() noexcept;
 /// Runs `drain` once as the process begins to exit, while drivers still work.
 void before_exit(void (*drain)() noexcept);
 
+/// Runs `report` straight after that.
+void after_draining(void (*report)() noexcept);
+
 }  // namespace clsoa::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "runtime/trace.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+namespace clsoa::detail {
+
+/// Remembers digests of what last crossed the link for one column of a vector, to tell whether a
+/// transfer brought anything new.
+class change_detector {
+ public:
+  /// Counts of records. Those in neither had nothing to be compared with.
+  struct verdict {
+    std::size_t changed = 0;
+    std::size_t unchanged = 0;
+  };
+
+  /// Call once the transfer is done, when both sides hold the host's values.
+  verdict compare(const traced_transfer& transfer, std::size_t column);
+
+ private:
+  struct piece {
+    std::size_t count;
+    std::uint64_t digest;
+  };
+
+  std::map<std::size_t, piece> pieces_;  ///< Disjoint, and keyed by first record.
+};
+
+}  // namespace clsoa::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+// Figures and users' text, made fit for a terminal or for JSON.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clsoa::detail {
+
+std::string fixed(double value, int decimals);
+
+/// "12 B", "470 MB", "1.25 GB".
+std::string byte_size(double bytes);
+
+/// "1 launch", "2 launches".
+std::string counted(std::size_t count, std::string_view one, std::string_view many);
+
+/// Valid UTF-8 with no control characters but tab and line feed; others become U+FFFD.
+std::string printable(std::string_view text);
+
+/// With its quotes.
+std::string json_string(std::string_view text);
+
+/// Indented columns. `alignment` has an 'l' or an 'r' for each. A row of one cell spans them all.
+std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
+
+/// Broken into lines of a terminal's width, with `lead` before the first and blanks before the
+/// rest.
+std::string paragraph(std::string_view lead, std::string_view text);
+
+}  // namespace clsoa::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "schema/text.hpp"
+
+#include <clsoa/error.hpp>
+
+#include <cerrno>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace clsoa::detail {
+
+/// A file being written, whose every failure throws clsoa::error. It has no buffer, which a crash
+/// would lose and a forked child would write again.
+class output_file {
+ public:
+  explicit output_file(std::string path)
+      : path_(std::move(path)),
+        descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+    if (descriptor_ < 0) fail();
+  }
+  output_file(const output_file&) = delete;
+  output_file& operator=(const output_file&) = delete;
+  ~output_file() { close(descriptor_); }
+
+  void write(std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t done = ::write(descriptor_, bytes.data(), bytes.size());
+      if (done < 0 && errno != EINTR) fail();
+      if (done > 0) bytes.remove_prefix(static_cast<std::size_t>(done));
+    }
+  }
+
+ private:
+  [[noreturn]] void fail() const {
+    const std::string reason = std::generic_category().message(errno);
+    throw error(concat("cannot write ", in_quotes(path_), ": ", reason));
+  }
+
+  std::string path_;
+  int descriptor_;
+};
+
+}  // namespace clsoa::detail

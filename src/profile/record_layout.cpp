@@ -1,0 +1,49 @@
+#include "profile/record_layout.hpp"
+
+#include "schema/schema.hpp"
+
+#include <algorithm>
+
+namespace clsoa::detail {
+namespace {
+
+bool is_declared_vec3(const shape& record, const shape_member& member) {
+  return std::ranges::any_of(record.options, [&](const shape_option& option) {
+    return option.kind == option_kind::vec3 &&
+           std::ranges::count(option.members, member.address) > 0;
+  });
+}
+
+}  // namespace
+
+record_layout layout_of(const schema& type) {
+  record_layout result;
+  result.in_container = true;
+  if (type.root.kind == shape_kind::record) {
+    const shape& source = *type.root.source;
+    result.name = type.display_name();
+    result.given_name = source.given_name;
+    for (const shape_member& each : source.members) {
+      result.direct_members.push_back({std::string(each.name), is_declared_vec3(source, each)});
+    }
+  } else {
+    result.direct_members.emplace_back();
+  }
+  for (std::size_t index = 0; index < type.visible_columns; ++index) {
+    result.columns.push_back({type.columns[index].stride, type.columns[index].planes, {}});
+  }
+  for (const field& leaf : type.fields) {
+    if (leaf.hidden) break;
+    result.columns[leaf.column].runs.push_back(
+        {result.fields.size(), leaf.column_offset, 0,
+         type.columns[leaf.column].interleaved ? leaf.elements : 1, leaf.element_size()});
+    const std::size_t member =
+        leaf.route.empty() ? 0 : leaf.route.front() - type.root.members.data();
+    result.fields.push_back({leaf.host_path, member, size_of(leaf.type.kind), leaf.type.lanes,
+                             leaf.elements, leaf.packed});
+  }
+  for (column_layout& each : result.columns) std::ranges::sort(each.runs, {}, &field_run::offset);
+  return result;
+}
+
+}  // namespace clsoa::detail

@@ -1,0 +1,75 @@
+#pragma once
+
+// Where a record's fields lie on the device, in a form that outlives the program that had them.
+
+#include <cstddef>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace clsoa::detail {
+
+struct schema;
+
+/// A direct member of the record: what `record_traits` can name.
+struct member_layout {
+  std::string name;
+  bool declared_vec3 = false;
+
+  static auto members(auto& self) { return std::tie(self.name, self.declared_vec3); }
+};
+
+struct field_layout {
+  std::string path;
+  std::size_t member = 0;
+  std::size_t lane_size = 1;
+  std::size_t lanes = 1;
+  std::size_t elements = 1;
+  bool packed = false;
+
+  [[nodiscard]] std::size_t data_size() const { return lane_size * lanes; }
+  static auto members(auto& self) {
+    return std::tie(self.path, self.member, self.lane_size, self.lanes, self.elements, self.packed);
+  }
+};
+
+/// `count` elements of a field from `first_element`, `step` bytes apart within one stride.
+struct field_run {
+  std::size_t field = 0;
+  std::size_t offset = 0;
+  std::size_t first_element = 0;
+  std::size_t count = 1;
+  std::size_t step = 1;
+
+  static auto members(auto& self) {
+    return std::tie(self.field, self.offset, self.first_element, self.count, self.step);
+  }
+};
+
+/// With several planes, plane k holds element k of every record.
+struct column_layout {
+  std::size_t stride = 1;
+  std::size_t planes = 1;
+  std::vector<field_run> runs;  ///< By offset.
+
+  static auto members(auto& self) { return std::tie(self.stride, self.planes, self.runs); }
+};
+
+struct record_layout {
+  std::string name;           ///< Empty for a bare scalar or vector, which has one nameless member.
+  std::string given_name;     ///< `record_traits::name`.
+  bool in_container = false;  ///< Otherwise it is a kernel's own struct, in a plain buffer.
+  std::vector<member_layout> direct_members;
+  std::vector<field_layout> fields;
+  std::vector<column_layout> columns;
+
+  static auto members(auto& self) {
+    return std::tie(self.name, self.given_name, self.in_container, self.direct_members, self.fields,
+                    self.columns);
+  }
+};
+
+/// Without the hidden fields.
+record_layout layout_of(const schema& type);
+
+}  // namespace clsoa::detail

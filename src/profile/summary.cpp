@@ -1,0 +1,56 @@
+#include "profile/format.hpp"
+#include "schema/text.hpp"
+
+#include <clsoa/profile.hpp>
+
+namespace clsoa {
+namespace {
+
+using namespace detail;
+using rows = std::vector<std::vector<std::string>>;
+
+std::string milliseconds(double seconds) { return fixed(seconds * 1e3, 3); }
+
+std::string kernel_table(const std::vector<kernel_profile>& kernels) {
+  rows lines{{"kernel", "launches", "device ms", "ms each", "bytes bound"}};
+  for (const kernel_profile& each : kernels) {
+    lines.push_back({each.internal ? each.name + " (clsoa)" : each.name, concat(each.launches),
+                     milliseconds(each.seconds),
+                     milliseconds(each.seconds / static_cast<double>(each.launches)),
+                     byte_size(static_cast<double>(each.bytes_bound))});
+  }
+  return table(lines, "lrrrr");
+}
+
+std::string container_table(const std::vector<container_profile>& containers) {
+  rows lines{{"container", "way", "cause", "transfers", "bytes", "ms", "rate"}};
+  for (const container_profile& container : containers) {
+    for (const transfer_profile& each : container.transfers) {
+      const auto bytes = static_cast<double>(each.bytes);
+      const bool is_first = &each == container.transfers.data();
+      const bool timed = each.seconds > 0;
+      lines.push_back({is_first ? concat(container.name, container.name.empty() ? "(" : " (",
+                                         container.record, ')')
+                                : "",
+                       each.upload ? "up" : "down", each.cause, concat(each.count),
+                       byte_size(bytes), timed ? milliseconds(each.seconds) : "",
+                       timed ? byte_size(bytes / each.seconds) + "/s" : ""});
+    }
+  }
+  return table(lines, "lllrrrr");
+}
+
+}  // namespace
+
+std::string to_string(const profile_report& report) {
+  std::string text = "clsoa profile";
+  text += report.devices.empty() ? ": no launches\n"
+                                 : concat(" on ", join(report.devices, " and "), '\n');
+  if (!report.kernels.empty()) text += '\n' + kernel_table(report.kernels);
+  if (!report.containers.empty()) text += '\n' + container_table(report.containers);
+  if (!report.waste.empty()) text += "\n  waste\n";
+  for (const std::string& each : report.waste) text += paragraph("  - ", each);
+  return printable(text);
+}
+
+}  // namespace clsoa
