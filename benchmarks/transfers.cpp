@@ -176,7 +176,7 @@ void one_field(benchmark::State& state) {
   const auto ours = [&] {
     set_all(records.size(), records.field(&Light::intensity));
     if (maps) {
-      benchmark::DoNotOptimize(std::as_const(records).map(&Light::intensity)[5]);
+      values[0] = std::as_const(records).map(&Light::intensity)[5];
     } else {
       records.download(&Light::intensity, values);
     }

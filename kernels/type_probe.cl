@@ -20,7 +20,8 @@
 #define CLSOA_SCALAR_TERM(T, S, number) (CLSOA_LANES(T, S) ? number + 1 : 0)
 #define CLSOA_LANES_TERM(T, S, number) CLSOA_LANES(T, S)
 
+// NVIDIA cannot build a kernel without parameters.
 #define CLSOA_PROBE(name, T)                                                               \
   kernel __attribute__((reqd_work_group_size(1 + CLSOA_SUM(CLSOA_SCALAR_TERM, T),          \
                                              1 + CLSOA_SUM(CLSOA_LANES_TERM, T), 1))) void \
-  name() {}
+  name(int unused) {}

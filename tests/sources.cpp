@@ -65,7 +65,7 @@ TEST_CASE("a second build sees an edited header, or an edited file") {
   CHECK(value_from(clsoa::build_file<>(path, "-DSCALE=10")) == 10);
   folder.write("value.h", "#define VALUE 2\n");
   CHECK(value_from(clsoa::build_file<>(path, "-DSCALE=10")) == 20);
-  folder.write("main.cl", "#define SCALE2\n" + text + "\nkernel void added() {}");
+  folder.write("main.cl", "#define SCALE2\n" + text + "\nkernel void added(int x) {}");
   CHECK_NOTHROW(clsoa::build_file<>(path, "-DSCALE=10").kernel("added"));
 }
 

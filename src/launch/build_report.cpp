@@ -135,6 +135,12 @@ std::string adoption_advice(std::string_view log, std::span<const prelude_type> 
   return text;
 }
 
+std::string driver_advice(std::string_view log) {
+  if (!contains(log, "ptxas") || !contains(log, "Parsing error near '}'")) return "";
+  return "\nNVIDIA's compiler fails like this on a kernel without parameters when it is asked for "
+         "argument information; give that kernel a parameter";
+}
+
 }  // namespace
 
 std::string renumber_log(const std::string& log, std::size_t skipped) {
@@ -142,7 +148,8 @@ std::string renumber_log(const std::string& log, std::size_t skipped) {
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
     const std::optional<location> at = parse_location(line);
-    const bool is_users = at && at->file == "input.cl" && at->line > skipped;
+    const bool is_users =
+        at && (at->file == "input.cl" || at->file == "<kernel>") && at->line > skipped;
     result +=
         concat(is_users ? concat(source_label, ':', at->line - skipped, at->rest) : line, '\n');
   }
@@ -168,7 +175,8 @@ std::string explain_failure(const std::string& log, std::string_view source,
     if (!contains(log, text))
       report += concat("\n  ", at->line, " | ", text);  // PoCL does not quote.
   }
-  return concat(report, three_lane_advice(log, blamed, types), adoption_advice(log, types));
+  return concat(report, three_lane_advice(log, blamed, types), adoption_advice(log, types),
+                driver_advice(log));
 }
 
 }  // namespace clsoa::detail

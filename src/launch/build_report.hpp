@@ -14,7 +14,8 @@ namespace clsoa::detail {
 /// What compilers are told to call a source that has no file.
 inline constexpr std::string_view source_label = "<source>";
 
-/// Oclgrind ignores #line: this renumbers its messages about the lines after the first `skipped`.
+/// Oclgrind and NVIDIA ignore #line: this renumbers their messages about the lines after the first
+/// `skipped`.
 std::string renumber_log(const std::string& log, std::size_t skipped);
 
 /// The log, the lines it blames, and advice where the cause is a known one.

@@ -59,7 +59,7 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
   source_ += text;
 
   compilation built = compile(*owner_, source_, options_);
-  log_ = owner_->caps().is_simulator ? renumber_log(built.log, skipped) : built.log;
+  log_ = renumber_log(built.log, skipped);
   if (built.status != CL_SUCCESS) {
     throw error(
         concat("building ", label, " for ", in_quotes(owner_->caps().name),
