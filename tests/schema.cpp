@@ -35,6 +35,10 @@ struct Grouped {
   double mass;
   float apart;
 };
+struct Gathered {
+  clsoa::float3 pos, color;
+  short a, b;
+};
 struct Misdeclared {
   float mass;
 };
@@ -65,6 +69,10 @@ template <>
 struct clsoa::record_traits<Grouped> {
   static constexpr auto options = clsoa::options(
       clsoa::together(&Grouped::tag, &Grouped::pos, &Grouped::mass), clsoa::packed(&Grouped::pos));
+};
+template <>
+struct clsoa::record_traits<Gathered> {
+  static constexpr auto options = clsoa::options(clsoa::together());
 };
 template <>
 struct clsoa::record_traits<Misdeclared> {
@@ -109,6 +117,14 @@ TEST_CASE("fields kept together are laid out widest first") {
   CHECK(type.fields[1].column_offset == 8);
   CHECK(type.fields[0].column_offset == 20);
   CHECK(type.columns[0].stride == 24);
+}
+
+TEST_CASE("small fields kept together fill the spare lane of a three-lane vector") {
+  const auto& type = schema_of<Gathered>();
+  CHECK(type.columns[0].stride == 32);
+  CHECK(type.fields[2].column_offset == 12);
+  CHECK(type.fields[3].column_offset == 14);
+  CHECK(type.fields[1].column_offset == 16);
 }
 
 TEST_CASE("options that cannot apply name the member") {

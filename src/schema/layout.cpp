@@ -10,42 +10,60 @@ std::size_t group_of(const field& leaf) {
   return leaf.hidden || leaf.route.empty() ? 0 : leaf.route.back()->group;
 }
 
+std::size_t alignment_of(const field& leaf) {
+  return leaf.packed ? size_of(leaf.type.kind) : device_size(leaf.type);
+}
+
+/// Widest first, so that nothing needs padding; but small fields move up into the spare lane of a
+/// three-lane vector. That takes a Light from 48 bytes to 32, which is one memory sector.
 void lay_out_interleaved(schema& type, column& target) {
-  std::vector<const field*> members;
-  for (const std::size_t index : target.fields) members.push_back(&type.fields[index]);
-  const interleaving layout = interleave(members, true);
-  for (const auto& [leaf, offset] : layout.entries) {
-    type.fields[static_cast<std::size_t>(leaf - type.fields.data())].column_offset = offset;
+  std::vector<field*> waiting;
+  for (const std::size_t index : target.fields) waiting.push_back(&type.fields[index]);
+  std::stable_sort(waiting.begin(), waiting.end(), [](const field* a, const field* b) {
+    return alignment_of(*a) > alignment_of(*b);
+  });
+  const std::size_t alignment = alignment_of(*waiting.front());
+
+  std::size_t end = 0;
+  while (!waiting.empty()) {
+    field& leaf = *waiting.front();
+    waiting.erase(waiting.begin());
+    leaf.column_offset = end;
+    end += leaf.elements * leaf.element_size();
+
+    std::size_t spare = leaf.elements == 1 ? leaf.element_size() - data_size(leaf.type) : 0;
+    for (auto small = waiting.begin(); spare > 0 && small != waiting.end();) {
+      const std::size_t size = (*small)->elements * (*small)->element_size();
+      if (size > spare) {
+        ++small;
+        continue;
+      }
+      (*small)->column_offset = end - spare;
+      spare -= size;
+      leaf.packed = true;  // Its stores must now leave that lane alone.
+      small = waiting.erase(small);
+    }
   }
-  target.stride = layout.size;
+  target.stride = round_up(end, alignment);
 }
 
 }  // namespace
 
-interleaving interleave(std::vector<const field*> fields, bool honour_packed) {
-  const auto is_packed = [=](const field* leaf) { return honour_packed && leaf->packed; };
-  const auto alignment = [&](const field* leaf) {
-    return is_packed(leaf) ? size_of(leaf->type.kind) : device_size(leaf->type);
-  };
-  std::stable_sort(fields.begin(), fields.end(),
-                   [&](const field* a, const field* b) { return alignment(a) > alignment(b); });
-
-  interleaving result;
-  for (const field* leaf : fields) {
-    result.entries.push_back({leaf, result.size});
-    result.size += leaf->elements * (is_packed(leaf) ? data_size(leaf->type) : alignment(leaf));
-  }
-  if (!fields.empty()) result.size = round_up(result.size, alignment(fields.front()));
-  return result;
-}
-
 interleaving block_values(const schema& block) {
-  std::vector<const field*> visible;
+  interleaving result;
   for (const field& leaf : block.fields) {
-    if (!leaf.hidden) visible.push_back(&leaf);
+    if (!leaf.hidden) result.entries.push_back({&leaf, 0});
   }
-  interleaving result = interleave(visible, false);
-  result.size = std::max<std::size_t>(result.size, 1);  // C has no empty struct.
+  std::stable_sort(result.entries.begin(), result.entries.end(), [](const auto& a, const auto& b) {
+    return device_size(a.leaf->type) > device_size(b.leaf->type);
+  });
+  for (auto& [leaf, offset] : result.entries) {
+    offset = result.size;
+    result.size += leaf->elements * device_size(leaf->type);
+  }
+  // C has no empty struct.
+  result.size =
+      result.entries.empty() ? 1 : round_up(result.size, device_size(result.entries[0].leaf->type));
   return result;
 }
 

@@ -3,7 +3,6 @@
 #include "schema/schema.hpp"
 
 #include <cstddef>
-#include <span>
 #include <vector>
 
 namespace clsoa::detail {
@@ -20,8 +19,6 @@ struct interleaving {
   std::vector<entry> entries;
   std::size_t size = 0;
 };
-
-interleaving interleave(std::vector<const field*> fields, bool honour_packed);
 
 /// How a block's values travel, as one kernel parameter.
 interleaving block_values(const schema& block);
