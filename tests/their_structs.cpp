@@ -95,8 +95,8 @@ struct Widest {
   TEN(a)
   TEN(b)
   TEN(c)
-  TEN(d) TEN(e) TEN(f) TEN(g) TEN(h) TEN(i) TEN(j) TEN(k) TEN(l) float m0, m1, m2, m3, m4, m5, m6,
-      last;
+  TEN(d)
+  TEN(e) TEN(f) TEN(g) TEN(h) TEN(i) TEN(j) TEN(k) TEN(l) float m0, m1, m2, m3, m4, m5, m6, last;
 };
 struct Ends {
   float last, a0;
