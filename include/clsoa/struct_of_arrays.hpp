@@ -17,8 +17,8 @@ template <class T>
 struct lasting_span : std::span<T> {
   template <class Range>
     requires std::is_convertible_v<Range, std::span<T>>
-  lasting_span(Range&& records)
-      : std::span<T>(records) {  // NOLINT(bugprone-forwarding-reference-overload)
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): copying through it does no harm
+  lasting_span(Range&& records) : std::span<T>(records) {
     static_assert(std::is_lvalue_reference_v<Range> ||
                       std::ranges::enable_borrowed_range<std::remove_cvref_t<Range>>,
                   "clsoa: this temporary would be destroyed before the asynchronous transfer ends; "

@@ -19,7 +19,6 @@ namespace {
 
 template <class Visit>
 void with_type(scalar kind, Visit visit) {
-  // NOLINTBEGIN(bugprone-branch-clone): each has its own type
   switch (kind) {
     case scalar::i8:
       return visit(std::int8_t{});
@@ -45,7 +44,6 @@ void with_type(scalar kind, Visit visit) {
     case scalar::f64:
       return visit(double{});
   }
-  // NOLINTEND(bugprone-branch-clone)
 }
 
 template <class T>

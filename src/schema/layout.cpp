@@ -18,6 +18,7 @@ std::size_t alignment_of(const field& leaf) {
 /// three-lane vector. That takes a Light from 48 bytes to 32, which is one memory sector.
 void lay_out_interleaved(schema& type, column& target) {
   std::vector<field*> waiting;
+  waiting.reserve(target.fields.size());
   for (const std::size_t index : target.fields) waiting.push_back(&type.fields[index]);
   std::stable_sort(waiting.begin(), waiting.end(), [](const field* a, const field* b) {
     return alignment_of(*a) > alignment_of(*b);
