@@ -17,6 +17,7 @@ add_library(clsoa STATIC
   coherence/ledger.cpp
   coherence/sentinel.cpp
   runtime/capabilities.cpp
+  runtime/command_log.cpp
   runtime/command_stream.cpp
   runtime/compiler.cpp
   runtime/device_choice.cpp
@@ -32,6 +33,7 @@ add_library(clsoa STATIC
   storage/column_store.cpp
   storage/columns.cpp
   storage/container.cpp
+  storage/damage.cpp
   storage/mirror.cpp
   storage/vector_core.cpp
   transfer/background.cpp

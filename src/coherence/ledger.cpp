@@ -134,11 +134,17 @@ std::vector<chore> ledger::device_chores(std::span<const std::size_t> columns) c
   return chores.take();
 }
 
+bool ledger::host_can_restore(std::size_t column) const noexcept {
+  return std::all_of(runs_.begin(), runs_.end(), [&](const run_map::value_type& each) {
+    return each.second.refreshed > columns_[column].written;
+  });
+}
+
 void ledger::compact() noexcept {
   if (runs_.size() < 2) return;
   // Each time becomes the earliest one that compares alike with every column's.
   for (auto& [first, state] : runs_) {
-    time written = 0;
+    time written = 1;
     time refreshed = 1;
     for (const column_times& column : columns_) {
       if (column.uploaded < state.written) written = std::max(written, column.uploaded + 1);

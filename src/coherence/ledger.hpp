@@ -52,6 +52,10 @@ class ledger {
   [[nodiscard]] std::vector<chore> device_chores(std::span<const std::size_t> columns) const;
   void device_refreshed(std::size_t column) noexcept { columns_[column].uploaded = now_; }
   void device_wrote(std::size_t column) noexcept { columns_[column] = {now_, now_}; }
+  /// Whether the device's copy of a column could be made again from the host's.
+  [[nodiscard]] bool host_can_restore(std::size_t column) const noexcept;
+  /// Only if it can.
+  void device_lost(std::size_t column) noexcept { columns_[column].uploaded = 0; }
   void end_binding() noexcept { ++now_; }
 
   /// Merges runs whose histories no longer matter. Call it only just before `end_binding`.
@@ -66,6 +70,8 @@ class ledger {
   [[nodiscard]] std::size_t run_count() const noexcept { return runs_.size(); }
 
  private:
+  friend struct ledger_probe;  // The model check tells states apart by their times.
+
   using time = std::uint64_t;
 
   struct run {

@@ -198,6 +198,19 @@ void binder::apply(const runtime_ptr& on) {
                [&] { set_container(each, on); });
   }
   refuse_aliases();
+  if (on) refuse_large_constants(on->caps());
+}
+
+// No CPU driver enforces this, and a GPU's may fail only once the kernel runs.
+void binder::refuse_large_constants(const capabilities& caps) const {
+  for (const bound_buffer& each : buffers_) {
+    if (!each.from.target->is_constant) continue;
+    const auto size = query<std::size_t>(clGetMemObjectInfo, each.buffer, cl_mem_info{CL_MEM_SIZE});
+    if (size <= caps.max_constant_bytes) continue;
+    throw error(concat(label(), ", ", label(each.from), ": its buffer has ", size, " bytes, but ",
+                       in_quotes(caps.name), " allows ", caps.max_constant_bytes,
+                       " in constant memory; declare it global const"));
+  }
 }
 
 void binder::refuse_aliases() {

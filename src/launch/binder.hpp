@@ -83,6 +83,7 @@ class binder {
   void add_column(const origin& from, cl_uint first, const container* source, column_use use);
   void set_container(const bound_container& each, const runtime_ptr& on);
   void refuse_aliases();
+  void refuse_large_constants(const capabilities& caps) const;
 
   cl_kernel kernel_;
   std::string name_;

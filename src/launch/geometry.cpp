@@ -74,9 +74,7 @@ group_limits::group_limits(const runtime& owner, cl_kernel kernel)
   // NVIDIA reports 256 for every kernel, and runs larger groups all the same.
   constexpr cl_uint nvidia = 0x10DE;
   if (owner.caps().vendor_id == nvidia) total = std::max(total, per_axis[0]);
-  const std::size_t local_memory = owner.caps().local_memory;
-  free_local_memory =
-      local_memory - std::min<std::size_t>(ask(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE), local_memory);
+  local_memory = ask(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE);
 }
 
 launch_grid resolve_grid(launch_grid grid, const group_limits& limits) {

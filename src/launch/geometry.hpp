@@ -16,7 +16,7 @@ struct group_limits {
   std::array<std::size_t, 3> required{};  ///< Zeros without `reqd_work_group_size`.
   std::array<std::size_t, 3> per_axis{};
   std::size_t total = 0;
-  std::size_t free_local_memory = 0;
+  std::size_t local_memory = 0;
   std::size_t max_items = 0;
 };
 

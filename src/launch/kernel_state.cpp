@@ -29,6 +29,12 @@ handle<cl_kernel> create_kernel(const program_state& program, const std::string&
 /// No CPU driver enforces these limits, so a program would fail only when moved to another.
 void check_parameter_space(const program_state& program, const std::vector<port>& ports) {
   const capabilities& caps = program.owner()->caps();
+  const auto constants =
+      static_cast<std::size_t>(std::ranges::count(ports, true, &port::is_constant));
+  if (constants > caps.max_constant_parameters) {
+    throw error(concat("it has ", constants, " constant pointers, but ", in_quotes(caps.name),
+                       " allows ", caps.max_constant_parameters, "; make some global const"));
+  }
   std::size_t count = 0;
   std::size_t bytes = 0;
   for (const port& each : ports) {
@@ -65,6 +71,7 @@ class kernel_state {
       ports_ = std::move(*ports);
       program.resolve_typedefs(ports_);
       check_parameter_space(program, ports_);
+      check_local_memory();
     });
   }
 
@@ -77,6 +84,7 @@ class kernel_state {
     });
     const bool is_empty = std::count(grid.global.sizes.begin(), grid.global.sizes.end(), 0U) > 0;
 
+    owner_->stream().log().throttle();
     // Arguments are the kernel's own state until it is enqueued.
     std::unique_lock lock(mutex_);
     binder_.reset();
@@ -98,7 +106,6 @@ class kernel_state {
     });
     binder_.commit(done.get());
     lock.unlock();
-    owner_->throttle(done);
     return done;
   }
 
@@ -119,9 +126,12 @@ class kernel_state {
 
   // PoCL aborts rather than report this.
   void check_local_memory() const {
-    if (binder_.local_bytes() <= limits_.free_local_memory) return;
-    throw error(concat("its arguments ask for ", binder_.local_bytes(),
-                       " bytes of local memory, but ", limits_.free_local_memory, " are free"),
+    const std::size_t present = owner_->caps().local_memory;
+    const std::size_t asked = binder_.local_bytes();
+    if (asked <= present && limits_.local_memory <= present - asked) return;
+    throw error(concat("it declares ", limits_.local_memory,
+                       " bytes of local memory and its arguments ask for ", asked,
+                       ", but the device has ", present),
                 CL_OUT_OF_RESOURCES);
   }
 

@@ -33,8 +33,8 @@ port read_parameter(cl_kernel kernel, cl_uint index) {
   } else {
     result.kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? port_kind::local : port_kind::pointer;
     result.type_name.erase(result.type_name.find_last_not_of("* ") + 1);
-    result.read_only =
-        space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
+    result.is_constant = space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    result.read_only = result.is_constant || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
     result.is_restrict = (qualifiers & CL_KERNEL_ARG_TYPE_RESTRICT) != 0;
   }
   result.pointers = result.kind == port_kind::value ? 0 : 1;

@@ -22,6 +22,7 @@ struct port {
   std::optional<value_type> value;  ///< If that is a scalar or vector type.
   std::string fingerprint;          ///< Of a view or block.
   bool read_only = false;
+  bool is_constant = false;  ///< In the constant address space.
   bool is_restrict = false;
   std::size_t pointers = 0;  ///< How many of the parameters are.
 

@@ -53,6 +53,8 @@ capabilities capabilities_of(cl_device_id device) {
   result.max_allocation = ask<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   result.local_memory = ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
   result.max_parameter_bytes = ask<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
+  result.max_constant_parameters = ask<cl_uint>(device, CL_DEVICE_MAX_CONSTANT_ARGS);
+  result.max_constant_bytes = ask<cl_ulong>(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
   result.pointer_size = ask<cl_uint>(device, CL_DEVICE_ADDRESS_BITS) / 8;
   result.max_work_items = max_work_items(device);
   result.has_double =

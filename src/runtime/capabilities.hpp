@@ -20,6 +20,8 @@ struct capabilities {
   std::uint64_t max_allocation = 0;
   std::size_t local_memory = 0;
   std::size_t max_parameter_bytes = 0;
+  std::size_t max_constant_parameters = 0;
+  std::uint64_t max_constant_bytes = 0;
   std::size_t pointer_size = 0;
   std::array<std::size_t, 3> max_work_items{};
 

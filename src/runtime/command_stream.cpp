@@ -13,27 +13,27 @@ bool suits_rectangle(const buffer_rows& at) {
   return at.rows > 1 && at.row_size < (std::size_t{256} << 10) && at.pitch < (std::size_t{1} << 31);
 }
 
-template <class Linear, class Rectangle, class Pointer>
-cl_int enqueue_rows(Linear linear, Rectangle rectangle, cl_command_queue queue,
-                    const buffer_rows& at, Pointer host, bool in_order, cl_event* done) {
+/// Each row is a command of its own, so that the log sees it. The last one's event stands for all.
+template <class Submit, class Linear, class Rectangle, class Pointer>
+event enqueue_rows(Submit submit, Linear linear, Rectangle rectangle, cl_command_queue queue,
+                   const buffer_rows& at, Pointer host) {
   if (suits_rectangle(at)) {
     const std::array<std::size_t, 3> origin{at.offset, 0, 0};
     const std::array<std::size_t, 3> host_origin{};
     const std::array<std::size_t, 3> region{at.row_size, at.rows, 1};
-    return rectangle(queue, at.buffer, CL_FALSE, origin.data(), host_origin.data(), region.data(),
-                     at.pitch, 0, at.host_pitch, 0, host, 0, nullptr, done);
+    return submit([&](cl_event* done) {
+      return rectangle(queue, at.buffer, CL_FALSE, origin.data(), host_origin.data(), region.data(),
+                       at.pitch, 0, at.host_pitch, 0, host, 0, nullptr, done);
+    });
   }
-  cl_int status = CL_SUCCESS;
-  for (std::size_t row = 0; row < at.rows && status == CL_SUCCESS; ++row) {
-    const bool last = row + 1 == at.rows;
-    // The last row's event stands for them all.
-    if (last && row > 0 && !in_order)
-      status = clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr);
-    if (status != CL_SUCCESS) break;
-    status = linear(queue, at.buffer, CL_FALSE, at.offset + row * at.pitch, at.row_size,
-                    host + row * at.host_pitch, 0, nullptr, last ? done : nullptr);
+  event last;
+  for (std::size_t row = 0; row < at.rows; ++row) {
+    last = submit([&](cl_event* done) {
+      return linear(queue, at.buffer, CL_FALSE, at.offset + row * at.pitch, at.row_size,
+                    host + row * at.host_pitch, 0, nullptr, done);
+    });
   }
-  return status;
+  return last;
 }
 
 }  // namespace
@@ -56,47 +56,47 @@ template <class Enqueue>
 event command_stream::submit(std::string_view doing, Enqueue enqueue) const {
   // Barriers on both sides order the command against the program's own as well.
   const auto order = [&] {
-    if (out_of_order_) check(clEnqueueBarrierWithWaitList(get(), 0, nullptr, nullptr), doing);
+    return out_of_order_ ? insist(clEnqueueBarrierWithWaitList, get(), 0U, nullptr, nullptr)
+                         : CL_SUCCESS;
   };
-  order();
+  check(order(), doing);
   cl_event raw = nullptr;
   check(enqueue(&raw), doing);
   event done(raw);
-  order();
+  log_->add(raw);
+  // Throwing now would tell the caller that the command will not run.
+  if (order() != CL_SUCCESS) await(done);
   return done;
 }
 
 event command_stream::write(const buffer_rows& to, const std::byte* from) const {
-  return submit("writing to a buffer", [&](cl_event* done) {
-    return enqueue_rows(clEnqueueWriteBuffer, clEnqueueWriteBufferRect, get(), to, from,
-                        !out_of_order_, done);
-  });
+  return enqueue_rows([this](auto enqueue) { return submit("writing to a buffer", enqueue); },
+                      clEnqueueWriteBuffer, clEnqueueWriteBufferRect, get(), to, from);
 }
 
 event command_stream::read(const buffer_rows& from, std::byte* to) const {
-  return submit("reading a buffer", [&](cl_event* done) {
-    return enqueue_rows(clEnqueueReadBuffer, clEnqueueReadBufferRect, get(), from, to,
-                        !out_of_order_, done);
-  });
+  return enqueue_rows([this](auto enqueue) { return submit("reading a buffer", enqueue); },
+                      clEnqueueReadBuffer, clEnqueueReadBufferRect, get(), from, to);
 }
 
 void command_stream::copy(cl_mem from, std::size_t from_offset, cl_mem to, std::size_t to_offset,
                           std::size_t size) const {
-  submit("copying a buffer", [&](cl_event*) {
-    return clEnqueueCopyBuffer(get(), from, to, from_offset, to_offset, size, 0, nullptr, nullptr);
+  submit("copying a buffer", [&](cl_event* done) {
+    return clEnqueueCopyBuffer(get(), from, to, from_offset, to_offset, size, 0, nullptr, done);
   });
 }
 
 void command_stream::fill(cl_mem buffer, std::span<const std::byte> pattern, std::size_t offset,
                           std::size_t size) const {
-  submit("filling a buffer", [&](cl_event*) {
+  submit("filling a buffer", [&](cl_event* done) {
     return clEnqueueFillBuffer(get(), buffer, pattern.data(), pattern.size(), offset, size, 0,
-                               nullptr, nullptr);
+                               nullptr, done);
   });
 }
 
 event command_stream::launch(cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
                              const std::size_t* local) const {
+  log_->report(log_->reported());  // It might use what a failed command left as indices.
   return submit("launching", [&](cl_event* done) {
     return clEnqueueNDRangeKernel(get(), kernel, dimensions, nullptr, global, local, 0, nullptr,
                                   done);
@@ -117,7 +117,7 @@ std::byte* command_stream::map(cl_mem buffer, cl_map_flags flags, std::size_t of
 
 event command_stream::unmap(cl_mem buffer, void* pointer) const {
   return submit("unmapping a buffer", [&](cl_event* done) {
-    return clEnqueueUnmapMemObject(get(), buffer, pointer, 0, nullptr, done);
+    return insist(clEnqueueUnmapMemObject, get(), buffer, pointer, 0U, nullptr, done);
   });
 }
 
@@ -128,15 +128,29 @@ event command_stream::marker() const {
 }
 
 void command_stream::wait_for(cl_event other) const {
-  check(clEnqueueBarrierWithWaitList(get(), 1, &other, nullptr), "waiting for an event");
+  submit("waiting for an event",
+         [&](cl_event* done) { return clEnqueueBarrierWithWaitList(get(), 1, &other, done); });
 }
 
 void command_stream::flush() const { check(clFlush(get()), "flushing the queue"); }
 
-void command_stream::finish() const { check(clFinish(get()), "finishing the queue"); }
-
-void wait(const event& done) {
-  if (cl_event raw = done.get()) check(clWaitForEvents(1, &raw), "waiting for the device");
+void command_stream::finish() const {
+  const std::size_t known = log_->reported();
+  const cl_int status = insist(clFinish, get());
+  confirm(known);
+  check(status, "finishing the queue");
 }
+
+void command_stream::confirm(std::size_t known) const {
+  log_->collect(log_->now());
+  log_->report(known);
+}
+
+cl_int await(const event& done) noexcept {
+  cl_event raw = done.get();
+  return raw != nullptr ? insist(clWaitForEvents, 1U, &raw) : CL_SUCCESS;
+}
+
+void wait(const event& done) { check(await(done), "waiting for the device"); }
 
 }  // namespace clsoa::detail

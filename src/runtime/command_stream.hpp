@@ -1,11 +1,13 @@
 #pragma once
 
+#include "runtime/command_log.hpp"
 #include "runtime/status.hpp"
 
 #include <clsoa/detail/handle.hpp>
 
 #include <cstddef>
 #include <exception>
+#include <memory>
 #include <span>
 
 namespace clsoa::detail {
@@ -33,6 +35,8 @@ class command_stream {
   command_stream(cl_context context, cl_device_id device);
 
   [[nodiscard]] cl_command_queue get() const noexcept { return queue_.get(); }
+  /// Copies of a stream share it.
+  [[nodiscard]] command_log& log() const noexcept { return *log_; }
 
   event write(const buffer_rows& to, const std::byte* from) const;
   event read(const buffer_rows& from, std::byte* to) const;
@@ -54,8 +58,11 @@ class command_stream {
   /// Later commands wait for `other`.
   void wait_for(cl_event other) const;
   void flush() const;
-  /// Blocks.
+  /// Blocks, and throws clsoa::error if a command has failed unreported.
   void finish() const;
+  /// Throws clsoa::error if a command that has ended had failed, apart from the first `known`
+  /// failures. Call it before trusting bytes that came from the device.
+  void confirm(std::size_t known) const;
 
  private:
   template <class Enqueue>
@@ -63,23 +70,28 @@ class command_stream {
 
   handle<cl_command_queue> queue_;
   bool out_of_order_;
+  std::shared_ptr<command_log> log_ = std::make_shared<command_log>();
 };
 
 /// Blocks. Throws clsoa::error if the command failed; a null event is complete.
 void wait(const event& done);
+/// The same, leaving any failure to the log.
+cl_int await(const event& done) noexcept;
 
 /// If an exception leaves this scope, waits until no queued command can touch host memory.
 class finish_on_failure {
  public:
-  explicit finish_on_failure(const command_stream& stream) : queue_(stream.get()) {}
+  explicit finish_on_failure(const command_stream& stream) : stream_(stream) {}
   finish_on_failure(const finish_on_failure&) = delete;
   finish_on_failure& operator=(const finish_on_failure&) = delete;
   ~finish_on_failure() {
-    if (std::uncaught_exceptions() > exceptions_) clFinish(queue_);
+    if (std::uncaught_exceptions() <= exceptions_) return;
+    insist(clFinish, stream_.get());
+    stream_.log().acknowledge();
   }
 
  private:
-  cl_command_queue queue_;
+  const command_stream& stream_;
   int exceptions_ = std::uncaught_exceptions();
 };
 

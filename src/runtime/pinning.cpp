@@ -43,6 +43,7 @@ pin::pin(const command_stream& stream, memory wrapper, std::size_t size)
 pin::~pin() {
   try {
     // The memory may be freed as soon as this returns.
+    const finish_on_failure guard(stream_);
     if (!process_is_exiting()) wait(mapping_.unmap());
   } catch (
       const error&) {  // NOLINT(bugprone-empty-catch): releasing the wrapper is all that is left
@@ -52,6 +53,7 @@ pin::~pin() {
 std::shared_ptr<pin> pin::attempt(runtime& owner, const void* data, std::size_t size) {
   if (owner.caps().shared_memory || size == 0 || size > owner.caps().max_allocation) return nullptr;
   try {
+    const finish_on_failure guard(owner.side_stream());
     return std::make_shared<pin>(
         owner.side_stream(),
         create("pinning", clCreateBuffer, owner.context(), cl_mem_flags{CL_MEM_USE_HOST_PTR}, size,

@@ -30,7 +30,7 @@ runtime::runtime(handle<cl_command_queue> queue)
 
 runtime::~runtime() {
   // Queued writes may still read from a service's memory.
-  if (!process_is_exiting()) clFinish(stream_.get());
+  if (!process_is_exiting()) insist(clFinish, stream_.get());
   while (!services_.empty()) services_.pop_back();
 }
 
@@ -40,6 +40,7 @@ memory runtime::try_allocate(std::size_t size) {
   const cl_mem_flags flags = caps_.shared_memory ? CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_WRITE;
   memory result = create("creating a buffer", clCreateBuffer, context(), flags, size, nullptr);
   if (!caps_.shared_memory) {
+    const finish_on_failure guard(side_stream_);
     side_stream_.fill(result.get(), std::array<std::byte, 1>{}, 0, 1);
     side_stream_.finish();
   }
@@ -47,6 +48,20 @@ memory runtime::try_allocate(std::size_t size) {
 }
 
 memory runtime::allocate(std::size_t size) {
+  // Otherwise a loop that creates, launches and destroys could run far ahead of the device.
+  if (retired_bytes_ > caps_.global_memory / 8) {
+    retired_bytes_ = 0;
+    stream_.log().wait_until(retired_at_);
+  }
+  return allocate(size, stream_);
+}
+
+void runtime::retire(std::size_t size) noexcept {
+  retired_at_ = stream_.log().now();
+  retired_bytes_ += size;
+}
+
+memory runtime::allocate(std::size_t size, const command_stream& user) {
   // Not every driver checks this.
   if (size > caps_.max_allocation) {
     throw error(concat(size, " bytes exceed the largest allocation on ", in_quotes(caps_.name),
@@ -58,20 +73,10 @@ memory runtime::allocate(std::size_t size) {
   } catch (const error& failure) {
     if (!is_shortage(failure.status())) throw;
   }
+  user.finish();  // Released buffers live on until the commands that use them are done.
   drop_pins(device_, true);
   trim();
-  stream_.finish();  // Released buffers live on until the commands that use them are done.
   return try_allocate(size);
-}
-
-void runtime::throttle(const event& launch) {
-  constexpr std::size_t interval = 4096;
-  if (++launches_ % interval != 0) return;
-  std::unique_lock lock(mutex_);
-  const event earlier = std::exchange(milestone_, launch);
-  lock.unlock();
-  // A failure there belongs to that launch, not to this one.
-  if (cl_event raw = earlier.get()) clWaitForEvents(1, &raw);
 }
 
 void runtime::wait_for(cl_event other) {
@@ -80,9 +85,10 @@ void runtime::wait_for(cl_event other) {
   auto* source =
       query<cl_command_queue>(clGetEventInfo, other, cl_event_info{CL_EVENT_COMMAND_QUEUE});
   if (source != nullptr) check(clFlush(source), "flushing the event's queue");
-  const std::scoped_lock lock(mutex_);
   stream_.wait_for(other);
-  gate_ = stream_.marker();
+  event passed = stream_.marker();
+  const std::scoped_lock lock(mutex_);
+  gate_ = std::move(passed);
 }
 
 event runtime::gate() {
@@ -99,8 +105,8 @@ std::vector<service*> runtime::services() {
 }
 
 void runtime::finish() {
-  stream_.finish();
   for (service* each : services()) each->drain();
+  stream_.finish();
 }
 
 void runtime::trim() {
@@ -115,6 +121,11 @@ const std::string& device_name_of(const runtime& owner) noexcept { return owner.
 transfer_counts transfers_of(const runtime& owner) noexcept { return owner.meter().read(); }
 void finish(runtime& owner) { owner.finish(); }
 void wait_for(runtime& owner, cl_event other) { owner.wait_for(other); }
-void trim(runtime& owner) { owner.trim(); }
+
+void trim(runtime& owner) {
+  command_log& log = owner.stream().log();
+  log.wait_until(log.now());  // Memory that a queued command uses would be kept.
+  owner.trim();
+}
 
 }  // namespace clsoa::detail

@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -52,9 +53,11 @@ class runtime {
   /// An uninitialised buffer whose memory really exists. Pins and scratch memory are given up
   /// before it fails.
   memory allocate(std::size_t size);
+  /// The same for work on another stream, which the program's queue may be waiting for.
+  memory allocate(std::size_t size, const command_stream& user);
 
-  /// Blocks if thousands of launches before this one are still queued.
-  void throttle(const event& launch);
+  /// So much has been released, and lives on until the commands so far are done.
+  void retire(std::size_t size) noexcept;
 
   /// Later work waits for `other`; work on other streams must wait for `gate()` to match.
   void wait_for(cl_event other);
@@ -86,9 +89,9 @@ class runtime {
   command_stream side_stream_;
   transfer_meter meter_;
 
-  std::atomic<std::size_t> launches_{0};
+  std::atomic<std::uint64_t> retired_bytes_{0};
+  std::atomic<command_log::position> retired_at_{0};
   std::recursive_mutex mutex_;
-  event milestone_;
   event gate_;
   std::vector<std::pair<const void*, std::unique_ptr<service>>> services_;
 };

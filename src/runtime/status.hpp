@@ -18,6 +18,12 @@ inline void check(cl_int status, std::string_view doing) {
   if (status != CL_SUCCESS) throw_status(status, doing);
 }
 
+/// Tries twice. For calls without which a thread would hang, or memory be freed while in use.
+template <class Call, class... Args>
+cl_int insist(Call function, Args... args) noexcept {
+  return function(args...) == CL_SUCCESS ? CL_SUCCESS : function(args...);
+}
+
 /// Calls a clCreate function, supplying its status argument.
 template <class Create, class... Args>
 auto create(std::string_view doing, Create function, Args... args) {

@@ -24,7 +24,10 @@ std::string_view verb(direction way) { return way == direction::upload ? "upload
 void copy(const array_core& array, column_store* store, direction way, const selection& what,
           std::byte* host, record_range range) {
   require_records(verb(way), array.type(), range, array.size());
-  if (range.count > 0) store->copy(way, what, {&range, 1}, host, range.first);
+  if (range.count == 0) return;
+  store->overwrite(uses_of(way, what), range, [&] {
+    store->copy(way, what, {&range, 1}, host, range.first);
+  });
 }
 
 event copy_async(const array_core& array, column_store* store, direction way,
@@ -118,7 +121,11 @@ void array_core::adopt(std::size_t count, std::span<const adopted_column> given,
 }
 
 void array_core::fill(const void* record) {
-  if (size_ > 0) store_->fill(all_columns(type()), {0, size_}, record);
+  if (size_ == 0) return;
+  const std::vector<std::size_t> all = all_columns(type());
+  store_->overwrite(uses_of(all, false, true), {0, size_}, [&] {
+    store_->fill(all, {0, size_}, record);
+  });
 }
 
 void array_core::upload(const record_span& from) {
@@ -149,12 +156,16 @@ transfer_counts array_core::transfers() const {
 
 column_store* array_core::prepare(const runtime_ptr& on, std::span<const column_use> uses) const {
   require_queue(*owner_, *on);
-  if (store_) store_->begin_use(uses);
+  if (!store_) return nullptr;
+  store_->begin_use(uses);
+  store_->require_intact(uses, size_);
   return store_.get();
 }
 
-void array_core::commit(std::span<const column_use> /*uses*/, cl_event last) const noexcept {
-  if (store_) store_->end_use(last);
+void array_core::commit(std::span<const column_use> uses, cl_event last) const noexcept {
+  if (!store_) return;
+  store_->wrote(uses);
+  store_->end_use(last);
 }
 
 }  // namespace clsoa::detail

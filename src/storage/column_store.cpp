@@ -13,8 +13,15 @@
 namespace clsoa::detail {
 namespace {
 
-std::vector<column_use> uses_of(direction way, const selection& what) {
-  return detail::uses_of(what.columns(), way == direction::download, way == direction::upload);
+/// Of the exception being handled.
+cl_int current_status() noexcept {
+  try {
+    throw;
+  } catch (const error& failure) {
+    return failure.status() != CL_SUCCESS ? failure.status() : CL_INVALID_OPERATION;
+  } catch (...) {
+    return CL_OUT_OF_HOST_MEMORY;
+  }
 }
 
 std::size_t perform_named(const transfer& job, lane& through) {
@@ -36,20 +43,48 @@ std::size_t perform_traced(const column_store& store, const transfer& job, lane&
                          [&] { return perform_named(job, through); });
 }
 
-struct held_mapping {
-  held_mapping(runtime_ptr on, memory buffer, cl_map_flags flags, std::size_t size)
-      : owner(std::move(on)), region(owner->stream(), std::move(buffer), flags, 0, size) {}
-  runtime_ptr owner;
-  mapped_region region;
+class held_mapping {
+ public:
+  held_mapping(runtime_ptr on, std::shared_ptr<damage> account, column_use use, memory buffer,
+               std::size_t size)
+      : owner_(std::move(on)),
+        damage_(std::move(account)),
+        use_(use),
+        region_(owner_->stream(), std::move(buffer), CL_MAP_READ | (use.writes ? CL_MAP_WRITE : 0),
+                0, size) {}
+
+  // Unmapping is what takes the host's writes to the device.
+  ~held_mapping() {
+    if (process_is_exiting()) return;
+    damage_->begin({&use_, 1});
+    try {
+      region_.unmap();
+      damage_->end({&use_, 1}, damage::everything);
+    } catch (const error& failure) {
+      damage_->lose({&use_, 1}, damage::everything, failure.status());
+    }
+  }
+
+  [[nodiscard]] std::byte* data() const { return region_.data(); }
+
+ private:
+  runtime_ptr owner_;
+  std::shared_ptr<damage> damage_;
+  column_use use_;
+  mapped_region region_;
 };
 
 }  // namespace
 
 column_store::column_store(runtime_ptr owner, const schema& type)
-    : owner_(std::move(owner)), device_(type), mappings_(type.columns.size()) {}
+    : owner_(std::move(owner)),
+      device_(type),
+      damage_(std::make_shared<damage>(type, log())),
+      mappings_(type.columns.size()) {}
 
 column_store::~column_store() {
   if (background_.valid()) background_.wait();
+  owner_->retire(device_.bytes());
   if (tracer* trace = tracing()) trace->destroyed(this);
 }
 
@@ -63,18 +98,33 @@ void column_store::require_unmapped(std::span<const column_use> uses) const {
   }
 }
 
-void column_store::begin_use(std::span<const column_use> uses) {
-  const std::scoped_lock lock(mutex_);
-  require_unmapped(uses);
+/// Throws the error of an asynchronous transfer, or of a queued command, that has failed.
+void column_store::collect_background() {
   if (background_.valid()) {
-    if (background_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-      background_done_ = {};
-      std::exchange(background_, {}).get();
-    } else if (background_done_) {
-      owner_->stream().wait_for(background_done_.get());
-      background_done_ = {};
+    const bool ended = background_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    if (ended || damage_->has_deferred()) {
+      std::exchange(background_, {}).wait();  // Those behind a failed one give up at once.
+      background_ended_ = {};
+      if (const std::exception_ptr failure = damage_->take_deferred()) {
+        log().acknowledge();
+        std::rethrow_exception(failure);
+      }
     }
   }
+  log().report(log().reported());
+}
+
+void column_store::begin_use(std::span<const column_use> uses) {
+  log().throttle();
+  const std::scoped_lock lock(mutex_);
+  require_unmapped(uses);
+  collect_background();
+  if (background_ended_) {
+    awaited_at_ = log().now() + 1;
+    owner_->stream().wait_for(background_ended_.get());
+    background_ended_ = {};
+  }
+  damage_->begin(uses);
   last_use_ = {};
   // Two threads' commands may be reported in either order.
   const std::thread::id self = std::this_thread::get_id();
@@ -92,11 +142,30 @@ void column_store::expose() noexcept {
   untracked_ = true;
 }
 
+void column_store::overwrite(std::span<const column_use> uses, record_range range,
+                             const std::function<void()>& work) {
+  begin_use(uses);
+  const command_log::position before = log().now();
+  try {
+    work();
+  } catch (...) {
+    if (log().now() != before) damage_->lose(uses, range, current_status());
+    throw;
+  }
+}
+
+void column_store::set_buffers(columns buffers) noexcept {
+  owner_->retire(device_.bytes());
+  device_ = std::move(buffers);
+}
+
 void column_store::reallocate(std::size_t capacity, std::size_t keep) {
-  begin_use(detail::uses_of(all_columns(*device_.type), true, true));
+  const std::vector<column_use> uses = uses_of(all_columns(*device_.type), true, true);
+  begin_use(uses);
   columns moved = allocate_columns(*owner_, *device_.type, capacity);
   copy_records(owner_->stream(), device_, moved, std::min(keep, device_.capacity));
-  device_ = std::move(moved);
+  set_buffers(std::move(moved));
+  wrote(uses);
 }
 
 void column_store::grow(std::size_t count, std::size_t keep) {
@@ -106,27 +175,37 @@ void column_store::grow(std::size_t count, std::size_t keep) {
 }
 
 void column_store::replace(columns buffers) {
-  begin_use(detail::uses_of(all_columns(*device_.type), false, true));
-  device_ = std::move(buffers);
+  const std::vector<column_use> uses = uses_of(all_columns(*device_.type), false, true);
+  begin_use(uses);
+  set_buffers(std::move(buffers));
+  wrote(uses);
 }
 
 std::unique_ptr<column_store> column_store::clone(std::size_t count) {
-  begin_use(detail::uses_of(all_columns(*device_.type), true, false));
-  count = std::min(count, device_.capacity);
+  const std::vector<std::size_t> all = all_columns(*device_.type);
+  const std::vector<column_use> reads = uses_of(all, true, false);
+  const std::vector<column_use> writes = uses_of(all, false, true);
   auto twin = std::make_unique<column_store>(owner_, *device_.type);
+  twin->begin_use(writes);
+  begin_use(reads);
+  count = std::min(count, device_.capacity);
+  require_intact(reads, count);
   twin->device_ = allocate_columns(*owner_, *device_.type, count);
   copy_records(owner_->stream(), device_, twin->device_, count);
+  twin->wrote(writes);
   return twin;
 }
 
 void column_store::fill(std::span<const std::size_t> which, record_range range,
                         const void* record) {
-  begin_use(detail::uses_of(which, false, true));
+  const std::vector<column_use> uses = uses_of(which, false, true);
+  begin_use(uses);
   in_context([&] { return concat("filling records of ", device_.type->display_name()); },
              [&] {
                fill_records(owner_->stream(), device_, which, range,
                             static_cast<const std::byte*>(record));
              });
+  damage_->end(uses, range);
 }
 
 void column_store::count_transfer(direction way, std::size_t bytes) noexcept {
@@ -136,43 +215,78 @@ void column_store::count_transfer(direction way, std::size_t bytes) noexcept {
 
 void column_store::copy(direction way, const selection& what, std::span<const record_range> ranges,
                         std::byte* host, std::size_t host_first, transfer_cause cause) {
-  begin_use(uses_of(way, what));
-  count_transfer(way, perform_traced(*this, {way, device_, what, ranges, host, host_first},
-                                     main_lane(*owner_), cause));
+  const transfer job{way, device_, what, ranges, host, host_first};
+  const std::vector<column_use> uses = uses_of(way, what);
+  const std::size_t known = log().reported();
+  begin_use(uses);
+  damage_->require_intact(uses, job.hull());
+  count_transfer(way, perform_traced(*this, job, main_lane(*owner_), cause));
+  if (job.is_upload()) return damage_->end(uses, ranges.front());
+  in_context([&] { return concat("downloading records of ", device_.type->display_name()); },
+             [&] { owner_->stream().confirm(known); });
+  damage_->require_intact(uses, job.hull());
 }
 
 event column_store::copy_async(direction way, const selection& what, record_range range,
                                std::byte* host) {
+  const std::vector<column_use> uses = uses_of(way, what);
+  const std::size_t known = log().reported();
   const std::scoped_lock lock(mutex_);
-  require_unmapped(uses_of(way, what));
+  require_unmapped(uses);
+  collect_background();
+  damage_->begin(uses);
+  damage_->require_intact(uses, range);
   if (!last_use_ || untracked_) last_use_ = owner_->stream().marker();
   owner_->stream().flush();  // Another queue is about to wait for its events.
 
+  // What becomes of a queue that waits for a failed event is up to the driver, so it gets its own.
   event done = create("creating an event", clCreateUserEvent, owner_->context());
-  const auto job = [=, this, buffers = device_, earlier = background_, last_use = last_use_,
-                    gate = owner_->gate()](lane& through) {
-    cl_int status = CL_OUT_OF_RESOURCES;
-    const scope_exit signal([&] { clSetUserEventStatus(done.get(), status); });
-    if (earlier.valid()) earlier.get();
-    wait(last_use);
-    wait(gate);
-    const std::size_t bytes =
-        perform_traced(*this, {way, buffers, what, {&range, 1}, host, range.first}, through,
-                       transfer_cause::async_call);
-    through.stream().finish();
-    count_transfer(way, bytes);
-    status = CL_COMPLETE;
+  event ended = create("creating an event", clCreateUserEvent, owner_->context());
+  auto job = [=, this, buffers = device_, earlier = background_, last_use = last_use_,
+              gate = owner_->gate(), posted = log().now()](lane& through) {
+    cl_int status = CL_COMPLETE;
+    const scope_exit signal([&] {
+      insist(clSetUserEventStatus, done.get(), status);
+      insist(clSetUserEventStatus, ended.get(), CL_COMPLETE);
+    });
+    try {
+      if (earlier.valid()) earlier.get();
+      await(last_use);
+      await(gate);
+      log().collect(posted);
+      check(log().failure_before(posted, known), "a command before an asynchronous transfer");
+      const std::size_t bytes =
+          perform_traced(*this, {way, buffers, what, {&range, 1}, host, range.first}, through,
+                         transfer_cause::async_call);
+      through.stream().finish();
+      count_transfer(way, bytes);
+    } catch (...) {
+      status = current_status();
+      damage_->lose(uses, range, status);
+      damage_->defer(std::current_exception());
+      // Kernels that are already queued will read those records.
+      if (way == direction::upload && awaited_at_ > posted) log().fail(posted, status);
+      throw;
+    }
   };
-  background_done_ = done;
-  background_ = background(*owner_, way).post(job);
+  background_lane& worker = background(*owner_, way);
+  std::function<void(lane&)> task = std::move(job);
+  damage_->end(uses, range);
+  background_ = worker.post(std::move(task));
+  background_ended_ = std::move(ended);
   return done;
 }
 
 column_mapping column_store::map(std::size_t column, std::size_t count, bool writable) {
   const std::size_t size = count * device_.type->columns[column].stride;
-  auto held = std::make_shared<held_mapping>(owner_, device_.buffers[column],
-                                             CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), size);
-  std::byte* data = held->region.data();
+  const column_use use{column, true, writable};
+  const std::size_t known = log().reported();
+  expose();  // The unmapping may come after any later command.
+  const finish_on_failure guard(owner_->stream());
+  auto held = std::make_shared<held_mapping>(owner_, damage_, use, device_.buffers[column], size);
+  std::byte* data = held->data();
+  owner_->stream().confirm(known);
+  require_intact({&use, 1}, count);
   if (!owner_->caps().shared_memory) {
     const auto moved = [&](direction way) {
       count_transfer(way, size);
@@ -200,6 +314,11 @@ std::vector<column_use> uses_of(std::span<const std::size_t> which, bool reads, 
   uses.reserve(which.size());
   for (const std::size_t column : which) uses.push_back({column, reads, writes});
   return uses;
+}
+
+std::vector<column_use> uses_of(direction way, const selection& what) {
+  const bool uploads = way == direction::upload;
+  return uses_of(what.columns(), !uploads || !what.fills_its_columns(), uploads);
 }
 
 void require_records(std::string_view doing, const schema& type, record_range range,

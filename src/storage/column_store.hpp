@@ -2,11 +2,14 @@
 
 #include "runtime/trace.hpp"
 #include "storage/columns.hpp"
+#include "storage/damage.hpp"
 #include "transfer/selection.hpp"
 
 #include <clsoa/detail/container.hpp>
 
+#include <atomic>
 #include <cstddef>
+#include <functional>
 #include <future>
 #include <memory>
 #include <mutex>
@@ -29,8 +32,22 @@ class column_store {
   [[nodiscard]] transfer_counts transfers() const noexcept { return meter_.read(); }
 
   /// Call before enqueueing anything on these columns: it orders the queue after any asynchronous
-  /// transfer. Throws clsoa::error if that failed, or if a mapping is in the way.
+  /// transfer. Throws clsoa::error if that or another command has failed unreported, or if a
+  /// mapping is in the way.
   void begin_use(std::span<const column_use> uses);
+  /// Throws clsoa::error if a failure has left unknown values in what is to be read.
+  void require_intact(std::span<const column_use> uses, std::size_t count) const {
+    damage_->require_intact(uses, {0, count});
+  }
+  /// The commands that write these columns are enqueued. If one fails, the columns are lost.
+  void wrote(std::span<const column_use> uses) noexcept { damage_->end(uses, damage::everything); }
+  /// Runs `work`, which writes these records in several commands. If it throws after the first,
+  /// they are lost.
+  void overwrite(std::span<const column_use> uses, record_range range,
+                 const std::function<void()>& work);
+  [[nodiscard]] std::vector<std::size_t> lost_columns(std::size_t count) const {
+    return damage_->lost_columns(count);
+  }
   /// Optional: `last` is the last command since `begin_use`, so transfers need wait for no other.
   void end_use(cl_event last) noexcept;
   /// The program has a buffer, and may use it at any time.
@@ -59,22 +76,28 @@ class column_store {
   };
 
   void require_unmapped(std::span<const column_use> uses) const;
+  void collect_background();
+  void set_buffers(columns buffers) noexcept;
+  [[nodiscard]] command_log& log() const noexcept { return owner_->stream().log(); }
   void count_transfer(direction way, std::size_t bytes) noexcept;
 
   runtime_ptr owner_;
   columns device_;
   transfer_meter meter_;
+  std::shared_ptr<damage> damage_;  ///< Shared with mappings, which may outlive the container.
 
   std::mutex mutex_;  ///< Const calls of a container may come from several threads.
   std::vector<mapping> mappings_;
   std::shared_future<void> background_;  ///< The last asynchronous transfer.
-  event background_done_;   ///< Its event, until the queue has been told to wait for it.
+  event background_ended_;  ///< Completes even if it fails. Null once the queue waits for it.
+  std::atomic<command_log::position> awaited_at_{0};  ///< When the queue last began to.
   event last_use_;          ///< Null: anything on the queue may be using the columns.
   bool untracked_ = false;  ///< The same, for good.
   std::thread::id user_;
 };
 
 std::vector<column_use> uses_of(std::span<const std::size_t> which, bool reads, bool writes);
+std::vector<column_use> uses_of(direction way, const selection& what);
 
 /// Throws clsoa::error unless `range` lies within `size` records.
 void require_records(std::string_view doing, const schema& type, record_range range,

@@ -58,6 +58,12 @@ void fill_row(const command_stream& stream, cl_mem buffer, std::size_t offset, s
 
 }  // namespace
 
+std::size_t columns::bytes() const noexcept {
+  std::size_t total = 0;
+  for (const column& each : type->columns) total += capacity * each.bytes_per_record();
+  return total;
+}
+
 buffer_rows columns::rows(std::size_t column, record_range range, std::size_t host_pitch) const {
   const std::size_t stride = type->columns[column].stride;
   return {buffers[column].get(),        range.first * stride, range.count * stride,

@@ -19,6 +19,8 @@ struct columns {
 
   explicit columns(const schema& of) : type(&of), buffers(of.columns.size()) {}
 
+  [[nodiscard]] std::size_t bytes() const noexcept;
+
   /// Where these records lie in a column. Their rows on the host are `host_pitch` records apart.
   [[nodiscard]] buffer_rows rows(std::size_t column, record_range range,
                                  std::size_t host_pitch) const;

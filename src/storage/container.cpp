@@ -57,16 +57,18 @@ void container::download_field(byte_range member, std::byte* values, record_rang
 
 void container::split_from(cl_mem records) {
   if (size() == 0) return;
-  in_context(
-      [this] { return concat("splitting ", size(), " structs of ", type().display_name()); },
-      [&] {
-        const runtime_ptr on = owner_or_default();
-        require_buffer(*on, records, size() * type().record_size());
-        const std::vector<std::size_t> all = all_columns(type());
-        const std::vector<column_use> uses = uses_of(all, false, true);
-        split_records(*on, on->stream(), records, prepare(on, uses)->device(), all, {0, size()});
-        commit(uses, nullptr);
-      });
+  in_context([this] { return concat("splitting ", size(), " structs of ", type().display_name()); },
+             [&] {
+               const runtime_ptr on = owner_or_default();
+               require_buffer(*on, records, size() * type().record_size());
+               const std::vector<std::size_t> all = all_columns(type());
+               const std::vector<column_use> uses = uses_of(all, false, true);
+               column_store& store = *prepare(on, uses);
+               store.overwrite(uses, {0, size()}, [&] {
+                 split_records(*on, on->stream(), records, store.device(), all, {0, size()});
+               });
+               commit(uses, nullptr);
+             });
 }
 
 void container::join_into(cl_mem records) const {

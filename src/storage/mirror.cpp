@@ -39,6 +39,7 @@ void mirror::reallocate_host(std::size_t capacity) {
 
 void mirror::copy_from(mirror& other) {
   other.sentinel_.verify(other.records(), {0, other.history_.size()}, other.history_);
+  if (other.store_) other.disown_lost_columns();
   ledger history = other.history_;
   const std::vector<record_range> held = history.held_by_host();
   std::unique_ptr<column_store> store =
@@ -55,10 +56,15 @@ void mirror::copy_from(mirror& other) {
 
 void mirror::refresh_host(record_range range, transfer_cause cause) {
   const std::vector<chore> chores = history_.host_chores(range);
-  if (chores.empty()) return;
-  sentinel_.verify(records(), range, history_);
-  const scope_exit even_on_failure([&] { sentinel_.refresh(records(), range); });
+  // Only stale records are looked at: another thread may be writing the others.
   for (const chore& work : chores) {
+    for (const record_range& each : work.ranges) sentinel_.verify(records(), each, history_);
+  }
+  if (chores.empty()) return;
+  for (const chore& work : chores) {
+    const scope_exit even_on_failure([&] {
+      for (const record_range& each : work.ranges) sentinel_.refresh(records(), each);
+    });
     if (!work.fill) {
       copy(direction::download, work, cause);
       continue;
@@ -93,6 +99,7 @@ column_store& mirror::refresh_device(const runtime_ptr& on, std::span<const colu
   if (!store_) store_ = std::make_unique<column_store>(on, type_);
   store_->grow(size, size);
   store_->begin_use(uses);
+  disown_lost_columns();
 
   std::vector<std::size_t> stale;
   for (const column_use& use : uses) {
@@ -108,6 +115,7 @@ column_store& mirror::refresh_device(const runtime_ptr& on, std::span<const colu
         store_->fill(work.columns, each, work.fill->data());
     }
   }
+  store_->require_intact(uses, size);
   if (lent_ && records_ && history_.any_written_since_binding()) {
     static const bool everything = environment_flag("CLSOA_CHECK");
     sentinel_.watch(type_, records(), size, *lent_, everything);
@@ -119,7 +127,19 @@ column_store& mirror::refresh_device(const runtime_ptr& on, std::span<const colu
   return *store_;
 }
 
+/// A lost column that the host still holds is merely stale, and will be uploaded again.
+void mirror::disown_lost_columns() {
+  for (const std::size_t column : store_->lost_columns(history_.size())) {
+    if (!history_.host_can_restore(column)) continue;
+    const column_use replaced{column, false, true};
+    store_->begin_use({&replaced, 1});
+    history_.device_lost(column);
+    store_->wrote({&replaced, 1});
+  }
+}
+
 void mirror::device_wrote(std::span<const column_use> uses) noexcept {
+  store_->wrote(uses);
   for (const column_use& use : uses) {
     if (use.writes) history_.device_wrote(use.column);
   }

@@ -50,6 +50,7 @@ class mirror {
 
  private:
   void copy(direction way, const chore& work, transfer_cause cause);
+  void disown_lost_columns();
   void pin_if_worthwhile(const selection& what, std::span<const record_range> ranges);
   void unpin() noexcept;
 

@@ -24,7 +24,7 @@ void empty(slot& target) {
 
 slot& lane::next_slot(std::size_t size) {
   slot& chosen = ring_[turn_++ % ring_size];
-  wait(std::exchange(chosen.busy_until, {}));
+  await(std::exchange(chosen.busy_until, {}));  // It may belong to an earlier transfer.
   if (chosen.size < size) {
     empty(chosen);
     size = grown(size, tuning.slot);
@@ -39,7 +39,7 @@ memory lane::allocate(std::size_t size) {
   // A shortage trims every lane, and this thread holds this one's lock.
   allocating_ = true;
   const scope_exit done([this] { allocating_ = false; });
-  return owner_.allocate(size);
+  return owner_.allocate(size, stream_);
 }
 
 cl_mem lane::window(std::size_t size) {
@@ -58,7 +58,9 @@ void lane::trim() {
   const std::unique_lock held(mutex_, std::try_to_lock);
   if (!held) return;
   for (slot& each : ring_) {
-    wait(std::exchange(each.busy_until, {}));
+    // Waiting could hang: this stream may itself be waiting for the thread that is short of memory.
+    if (each.busy_until && execution_status(each.busy_until.get()) > CL_COMPLETE) continue;
+    each.busy_until = {};
     empty(each);
   }
   window_ = {};

@@ -18,12 +18,25 @@ class main_lane_service final : public service {
   lane lane_;
 };
 
+/// A full device must still give its records back, so a path that needs scratch memory there may
+/// yield to one that needs none.
+std::size_t staged_if_full(std::size_t (*path)(const transfer&, lane&), const transfer& job,
+                           lane& through) {
+  try {
+    const finish_on_failure guard(through.stream());
+    return path(job, through);
+  } catch (const error& failure) {
+    if (failure.status() != CL_MEM_OBJECT_ALLOCATION_FAILURE) throw;
+  }
+  return transfer_staged(job, through);
+}
+
 std::size_t transfer_short_runs(const transfer& job, lane& through) {
   const bool fragmented =
       job.ranges.size() > 1 && job.ranges.size() * job.what.columns().size() > tuning.max_commands;
   if (fragmented && through.owner().caps().shared_memory) return transfer_mapped(job, through);
   if (fragmented && job.is_upload() && job.what.fills_its_columns()) {
-    return upload_scattered(job, through);
+    return staged_if_full(upload_scattered, job, through);
   }
   return transfer_staged(job, through);
 }
@@ -48,7 +61,7 @@ std::size_t perform(const transfer& job, lane& through) {
         range.count * job.what.device_size() >= tuning.map_threshold) {
       moved += transfer_mapped(part, through);
     } else if (gains_from_pinning(owner, job.what, range.count)) {
-      moved += transfer_raw(part, through);
+      moved += staged_if_full(transfer_raw, part, through);
     } else {
       rest.push_back(range);
     }

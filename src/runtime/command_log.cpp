@@ -1,0 +1,120 @@
+#include "runtime/command_log.hpp"
+
+#include "runtime/status.hpp"
+#include "schema/text.hpp"
+
+#include <limits>
+#include <utility>
+
+namespace clsoa::detail {
+
+cl_int execution_status(cl_event command) noexcept {
+  cl_int status = CL_COMPLETE;
+  const cl_int asked =
+      insist(clGetEventInfo, command, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS},
+             sizeof(status), &status, nullptr);
+  return asked == CL_SUCCESS ? status : asked;
+}
+
+command_log::~command_log() {
+  for (position at = first_; at < end_; ++at) {
+    if (cl_event command = ring_[at % capacity]) release_object(command);
+  }
+}
+
+void command_log::add(cl_event command) noexcept {
+  const cl_int retained = insist(clRetainEvent, command);
+  std::unique_lock lock(mutex_);
+  while (end_ - first_ == capacity) wait_until(first_ + capacity / 2, lock);
+  const position at = end_++;
+  if (retained == CL_SUCCESS) {
+    ring_[at % capacity] = command;
+  } else {
+    note(at, retained);
+  }
+  // Asking after a pending command can be slow, so it is done seldom.
+  constexpr position interval = 64;
+  if (end_ % interval == 0) drop_ended();
+}
+
+void command_log::fail(position at, cl_int status) noexcept {
+  const std::scoped_lock lock(mutex_);
+  note(at, status);
+}
+
+bool command_log::has_ended(position at) noexcept {
+  cl_event& command = ring_[at % capacity];
+  if (command == nullptr) return true;
+  const cl_int status = execution_status(command);
+  if (status > CL_COMPLETE) return false;
+  if (status < CL_COMPLETE) note(at, status);
+  release_object(std::exchange(command, nullptr));
+  return true;
+}
+
+void command_log::drop_ended() noexcept {
+  while (first_ < end_ && has_ended(first_)) ++first_;
+}
+
+void command_log::note(position at, cl_int status) noexcept {
+  if (!failures_.empty() && failures_.back().at <= at && at < tainted_until_) return;
+  failures_.push_back({at, status});
+  tainted_until_ = std::numeric_limits<position>::max();
+  noted_ = failures_.size();
+}
+
+void command_log::collect(position end) noexcept {
+  const std::scoped_lock lock(mutex_);
+  // Two threads may log in another order than they enqueued, so a pending command ends no search.
+  for (position at = first_; at < end; ++at) {
+    if (has_ended(at) && at == first_) ++first_;
+  }
+}
+
+void command_log::wait_until(position end) noexcept {
+  std::unique_lock lock(mutex_);
+  wait_until(end, lock);
+}
+
+void command_log::wait_until(position end, std::unique_lock<std::mutex>& lock) noexcept {
+  for (drop_ended(); first_ < end; drop_ended()) {
+    cl_event last = ring_[(has_ended(end - 1) ? first_.load() : end - 1) % capacity];
+    if (clRetainEvent(last) != CL_SUCCESS) continue;
+    // The command may be waiting for a thread that needs the lock.
+    lock.unlock();
+    clWaitForEvents(1, &last);
+    release_object(last);
+    lock.lock();
+  }
+}
+
+cl_int command_log::failure_before(position end, std::size_t known) const noexcept {
+  if (noted_ == known) return CL_SUCCESS;
+  const std::scoped_lock lock(mutex_);
+  for (std::size_t index = known; index < failures_.size(); ++index) {
+    if (failures_[index].at < end) return failures_[index].status;
+  }
+  return CL_SUCCESS;
+}
+
+void command_log::mark_reported() noexcept {
+  if (reported_.exchange(noted_) != noted_) tainted_until_ = end_;
+}
+
+void command_log::report(std::size_t known) {
+  if (noted_ == known) return;
+  const std::scoped_lock lock(mutex_);
+  mark_reported();
+  const cl_int status = failures_[known].status;
+  throw error(concat("a kernel or transfer on the queue failed with ", status_name(status),
+                     "; what it and the commands behind it wrote is lost"),
+              status);
+}
+
+void command_log::acknowledge() noexcept {
+  collect(now());
+  const std::scoped_lock lock(mutex_);
+  mark_reported();
+}
+
+}  // namespace clsoa::detail
