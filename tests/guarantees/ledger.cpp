@@ -1,0 +1,244 @@
+// Explores every state of a small ledger, beside a model that follows the bytes themselves.
+
+#include "coherence/ledger.hpp"
+
+#include "support/support.hpp"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <iostream>
+#include <set>
+
+namespace clsoa::detail {
+
+/// The ledger only compares times: the host's writes with uploads, and the device's with readbacks.
+/// So the order within each of these two sets is all of its state.
+struct ledger_probe {
+  static std::string pattern(const ledger& state) {
+    std::vector<ledger::time> up{0, state.now_, state.last_host_write_}, down{state.now_};
+    std::string runs;
+    for (const auto& column : state.columns_) {
+      up.push_back(column.uploaded);
+      down.push_back(column.written);
+    }
+    for (const auto& [first, run] : state.runs_) {
+      up.push_back(run.written);
+      down.push_back(run.refreshed);
+      runs += {static_cast<char>('0' + first), run.fill ? 'f' : 'h'};
+    }
+    return runs + ranks(up) + ranks(down);
+  }
+
+  static std::string ranks(const std::vector<ledger::time>& times) {
+    std::string result;
+    for (const ledger::time each : times) {
+      char rank = 'A';
+      for (const ledger::time other : times) {
+        if (other < each) ++rank;
+      }
+      result += rank;
+    }
+    return result;
+  }
+};
+
+}  // namespace clsoa::detail
+
+namespace {
+
+using clsoa::detail::chore;
+using clsoa::detail::fill_value;
+using clsoa::detail::record_range;
+
+constexpr std::size_t columns = 2;
+constexpr std::size_t most_records = 3;
+
+/// Where the newest value of one column of one record is.
+struct cell {
+  bool on_host = false;
+  bool on_device = false;
+  bool is_fill = false;  ///< The host stands for it by a fill value, and has not written it out.
+};
+
+/// The ledger is driven as a vector drives it. Each chore must be both needed and right.
+class world {
+ public:
+  [[nodiscard]] std::size_t size() const { return ledger_.size(); }
+
+  void truncate(std::size_t size) { ledger_.truncate(size); }
+
+  void append(std::size_t count, const fill_value& fill) {
+    for (std::size_t record = size(); record < size() + count; ++record) {
+      cells_[record].fill({true, false, fill != nullptr});
+    }
+    ledger_.append(count, fill);
+  }
+
+  void host_write(record_range range) {
+    for (std::size_t record = range.first; record < range.end(); ++record) {
+      cells_[record].fill({true, false, false});
+    }
+    ledger_.host_wrote(range);
+  }
+
+  void host_read(record_range range) {
+    for (const chore& work : ledger_.host_chores(range)) {
+      for_each_cell(work, [&](cell& each) {
+        if (work.fill) {
+          expect(each.is_fill || !each.on_host, "a fill overwrites the host's value");
+          each.is_fill = false;
+        } else {
+          expect(each.on_device, "a stale value is downloaded");
+          expect(!each.on_host, "a needless download");
+          each.on_host = true;
+        }
+      });
+    }
+    ledger_.host_refreshed(range);
+    for (std::size_t record = range.first; record < range.end(); ++record) {
+      for (const cell& each : cells_[record]) expect(each.on_host && !each.is_fill, "a stale read");
+    }
+  }
+
+  /// Each is a set of columns, as bits.
+  void bind(unsigned reads, unsigned writes) {
+    std::vector<std::size_t> stale;
+    for (const std::size_t column : members(reads)) {
+      if (!ledger_.device_is_current(column)) stale.push_back(column);
+    }
+    for (const chore& work : ledger_.device_chores(stale)) {
+      for_each_cell(work, [&](cell& each) {
+        expect(each.on_host && each.is_fill == (work.fill != nullptr), "a stale value is uploaded");
+        expect(!each.on_device, "a needless upload");
+        each.on_device = true;
+      });
+    }
+    for (const std::size_t column : stale) ledger_.device_refreshed(column);
+    if (!stale.empty()) ledger_.compact();
+    ledger_.end_binding();
+    for (const std::size_t column : members(reads)) {
+      for (auto& record : records())
+        expect(record[column].on_device, "a kernel reads a stale value");
+    }
+
+    if (writes == 0) return;
+    for (const std::size_t column : members(writes)) {
+      ledger_.device_wrote(column);
+      for (auto& record : records()) record[column] = {false, true, false};
+    }
+    ledger_.end_binding();
+  }
+
+  void lose_on_device(std::size_t column) {
+    const bool held =
+        std::ranges::all_of(records(), [&](auto& record) { return record[column].on_host; });
+    expect(ledger_.host_can_restore(column) == held, "it misjudges what the host can restore");
+    if (!held) return;
+    ledger_.device_lost(column);
+    for (auto& record : records()) record[column].on_device = false;
+  }
+
+  void check_held() {
+    std::array<bool, most_records> held{};
+    for (const record_range& range : ledger_.held_by_host()) {
+      std::fill_n(held.begin() + range.first, range.count, true);
+    }
+    for (std::size_t record = 0; record < size(); ++record) {
+      const auto in_memory = [](const cell& each) { return each.on_host && !each.is_fill; };
+      expect(held[record] == std::ranges::any_of(cells_[record], in_memory),
+             "reallocation would move the wrong records");
+    }
+  }
+
+  /// Equal for worlds that no later steps can tell apart.
+  [[nodiscard]] std::string key() {
+    std::string result = clsoa::detail::ledger_probe::pattern(ledger_);
+    for (const auto& record : records()) {
+      for (const cell& each : record) {
+        result += static_cast<char>('a' + each.on_host + 2 * each.on_device + 4 * each.is_fill);
+      }
+    }
+    return result;
+  }
+
+ private:
+  static void expect(bool holds, const char* otherwise) {
+    if (!holds) FAIL(otherwise);
+  }
+
+  static std::vector<std::size_t> members(unsigned set) {
+    std::vector<std::size_t> result;
+    for (std::size_t column = 0; column < columns; ++column) {
+      if ((set >> column & 1U) != 0) result.push_back(column);
+    }
+    return result;
+  }
+
+  std::span<std::array<cell, columns>> records() { return std::span(cells_).first(size()); }
+
+  void for_each_cell(const chore& work, const std::function<void(cell&)>& visit) {
+    for (const record_range& range : work.ranges) {
+      for (std::size_t record = range.first; record < range.end(); ++record) {
+        for (const std::size_t column : work.columns) visit(cells_.at(record).at(column));
+      }
+    }
+  }
+
+  clsoa::detail::ledger ledger_{columns};
+  std::array<std::array<cell, columns>, most_records> cells_{};
+};
+
+void for_each_successor(const world& from, const std::function<void(world&)>& visit) {
+  static const fill_value fill = std::make_shared<const std::vector<std::byte>>();
+  const auto after = [&](auto change, auto... arguments) {
+    world next = from;
+    (next.*change)(arguments...);
+    visit(next);
+  };
+  for (std::size_t first = 0; first < from.size(); ++first) {
+    after(&world::truncate, first);
+    for (std::size_t count = 1; first + count <= from.size(); ++count) {
+      after(&world::host_read, record_range{first, count});
+      after(&world::host_write, record_range{first, count});
+    }
+  }
+  for (std::size_t count = 1; from.size() + count <= most_records; ++count) {
+    after(&world::append, count, fill);
+    after(&world::append, count, fill_value());
+  }
+  for (unsigned reads = 0; reads < 1U << columns; ++reads) {
+    for (unsigned writes = 0; writes < 1U << columns; ++writes) after(&world::bind, reads, writes);
+  }
+  for (std::size_t column = 0; column < columns; ++column) after(&world::lose_on_device, column);
+}
+
+}  // namespace
+
+TEST_CASE("in every reachable state, the ledger asks for the needed copies and no others",
+          "[model]") {
+  std::deque<world> frontier(1);
+  std::set<std::string> seen{frontier.front().key()};
+  for (; !frontier.empty(); frontier.pop_front()) {
+    for_each_successor(frontier.front(), [&](world& next) {
+      if (!seen.insert(next.key()).second) return;
+      next.check_held();
+      frontier.push_back(next);
+    });
+  }
+  std::cout << seen.size() << " states\n";
+  CHECK(seen.size() > 1000);
+}
+
+TEST_CASE("the ledger's size does not grow with the number of launches", "[model]") {
+  constexpr std::array<std::size_t, columns> all{0, 1};
+  clsoa::detail::ledger history(columns);
+  history.append(100000);
+  for (std::size_t record = 0; record < 100000; record += 50) {
+    history.host_wrote({record, 1});
+    for (const std::size_t column : all) history.device_refreshed(column);
+    history.compact();
+    history.end_binding();
+  }
+  CHECK(history.run_count() == 1);
+}
