@@ -14,9 +14,9 @@ namespace {
 // Well within the 128 parameters and 1,024 bytes that every device takes.
 constexpr std::size_t columns_per_kernel = 96;
 
-void run_kernel(const std::string& name, runtime& owner, const command_stream& stream,
-                cl_mem records, const columns& device, std::span<const std::size_t> which,
-                record_range range, cl_mem indices) {
+event run_kernel(const std::string& name, runtime& owner, const command_stream& stream,
+                 cl_mem records, const columns& device, std::span<const std::size_t> which,
+                 record_range range, cl_mem indices) {
   const schema& type = *device.type;
   const std::size_t local_memory = owner.caps().local_memory;
   const std::size_t tile = tile_records(type, local_memory);
@@ -24,6 +24,7 @@ void run_kernel(const std::string& name, runtime& owner, const command_stream& s
   const cl_ulong count = range.count;
   const cl_ulong pitch = device.capacity;
 
+  event last;
   for (std::size_t done = 0; done < which.size(); done += columns_per_kernel) {
     const auto some = which.subspan(done, std::min(columns_per_kernel, which.size() - done));
     std::string key =
@@ -38,21 +39,22 @@ void run_kernel(const std::string& name, runtime& owner, const command_stream& s
 
     std::vector<argument_bytes> arguments{records, first, count, pitch, indices};
     arguments.insert(arguments.end(), buffers.begin(), buffers.end());
-    kernel.run(stream, (range.count + tile - 1) / tile,
-               std::min<std::size_t>(kernel.max_group_size(), 256), arguments);
+    last = kernel.run(stream, (range.count + tile - 1) / tile,
+                      std::min<std::size_t>(kernel.max_group_size(), 256), arguments);
   }
+  return last;
 }
 
 }  // namespace
 
-void split_records(runtime& owner, const command_stream& stream, cl_mem records, const columns& to,
-                   std::span<const std::size_t> which, record_range range, cl_mem indices) {
-  run_kernel("split", owner, stream, records, to, which, range, indices);
+event split_records(runtime& owner, const command_stream& stream, cl_mem records, const columns& to,
+                    std::span<const std::size_t> which, record_range range, cl_mem indices) {
+  return run_kernel("split", owner, stream, records, to, which, range, indices);
 }
 
-void join_records(runtime& owner, const command_stream& stream, const columns& from,
-                  record_range range, cl_mem records) {
-  run_kernel("join", owner, stream, records, from, all_columns(*from.type), range, nullptr);
+event join_records(runtime& owner, const command_stream& stream, const columns& from,
+                   record_range range, cl_mem records) {
+  return run_kernel("join", owner, stream, records, from, all_columns(*from.type), range, nullptr);
 }
 
 }  // namespace clsoa::detail

@@ -11,12 +11,12 @@
 namespace clsoa::detail {
 
 /// Record n of the buffer goes to `range.first + n`, or to `indices[n]` if that is not null.
-void split_records(runtime& owner, const command_stream& stream, cl_mem records, const columns& to,
-                   std::span<const std::size_t> which, record_range range,
-                   cl_mem indices = nullptr);
+event split_records(runtime& owner, const command_stream& stream, cl_mem records, const columns& to,
+                    std::span<const std::size_t> which, record_range range,
+                    cl_mem indices = nullptr);
 
 /// Every column; padding becomes zero.
-void join_records(runtime& owner, const command_stream& stream, const columns& from,
-                  record_range range, cl_mem records);
+event join_records(runtime& owner, const command_stream& stream, const columns& from,
+                   record_range range, cl_mem records);
 
 }  // namespace clsoa::detail

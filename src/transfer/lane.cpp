@@ -42,15 +42,19 @@ memory lane::allocate(std::size_t size) {
   return owner_.allocate(size, stream_);
 }
 
-cl_mem lane::window(std::size_t size) {
-  if (window_size_ < size) {
-    window_ = {};
-    window_size_ = 0;
+cl_mem lane::window(std::size_t turn, std::size_t size) {
+  sized_buffer& chosen = windows_[turn];
+  if (chosen.size < size) {
+    chosen = {};
     size = grown(size, tuning.window);
-    window_ = allocate(size);
-    window_size_ = size;
+    chosen = {allocate(size), size};
   }
-  return window_.get();
+  return chosen.buffer.get();
+}
+
+const command_stream& lane::link_stream() {
+  if (!link_stream_) link_stream_.emplace(owner_.context(), owner_.device());
+  return *link_stream_;
 }
 
 void lane::trim() {
@@ -63,8 +67,7 @@ void lane::trim() {
     each.busy_until = {};
     empty(each);
   }
-  window_ = {};
-  window_size_ = 0;
+  windows_ = {};
 }
 
 }  // namespace clsoa::detail

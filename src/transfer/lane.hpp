@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 namespace clsoa::detail {
 
@@ -36,8 +37,11 @@ class lane {
   /// The next slot of the ring, once the device is done with it.
   slot& next_slot(std::size_t size);
 
-  /// A device buffer for whole records.
-  cl_mem window(std::size_t size);
+  /// One of two device buffers for whole records.
+  cl_mem window(std::size_t turn, std::size_t size);
+
+  /// A second queue, for reads and writes that overlap with the kernels on `stream()`.
+  const command_stream& link_stream();
 
   /// `runtime::allocate`, for use during a transfer.
   memory allocate(std::size_t size);
@@ -46,14 +50,19 @@ class lane {
   void trim();
 
  private:
+  struct sized_buffer {
+    memory buffer;
+    std::size_t size = 0;
+  };
+
   runtime& owner_;
   command_stream stream_;
   std::mutex mutex_;
   std::atomic<bool> allocating_{false};
   std::array<slot, ring_size> ring_;
   std::size_t turn_ = 0;
-  memory window_;
-  std::size_t window_size_ = 0;
+  std::array<sized_buffer, 2> windows_;
+  std::optional<command_stream> link_stream_;
 };
 
 }  // namespace clsoa::detail

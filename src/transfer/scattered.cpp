@@ -12,7 +12,7 @@ std::size_t upload_scattered(const transfer& job, lane& through) {
   const std::size_t record_size = job.what.host_size();
   const std::size_t size = record_size + sizeof(cl_ulong);
   const std::vector<batch> batches = make_batches(job.ranges, tuning.slot / size);
-  cl_mem records = through.window(batches.front().count * record_size);
+  cl_mem records = through.window(0, batches.front().count * record_size);
   const memory indices = through.allocate(batches.front().count * sizeof(cl_ulong));
 
   std::size_t moved = 0;

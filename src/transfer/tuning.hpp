@@ -8,8 +8,8 @@ namespace clsoa::detail {
 struct transfer_tuning {
   /// One pinned slot of the ring.
   std::size_t slot = std::size_t{8} << 20;
-  /// The device buffer through which whole records pass.
-  std::size_t window = std::size_t{48} << 20;
+  /// Each of the two device buffers through which whole records pass.
+  std::size_t window = std::size_t{24} << 20;
   /// Smaller transfers are split on the host, rather than wait for a kernel to build.
   std::size_t kernel_threshold = std::size_t{4} << 20;
   /// Smaller transfers on shared memory are queued, since mapping would wait for the queue.
