@@ -39,8 +39,9 @@ std::string duration(double time) {
 
 std::string verdict(const result& each) {
   const target& goal = each.label.goal;
-  if (goal.measure == target::kind::none || goal.where == (on_gpu() ? devices::cpu : devices::gpu))
-    return "";
+  const bool applies =
+      goal.where == devices::all || goal.where == (on_gpu() ? devices::gpu : devices::cpu);
+  if (goal.measure == target::kind::none || !applies) return "";
   const bool is_speedup = goal.measure == target::kind::speedup;
   const bool met = is_speedup ? each.baseline >= goal.ratio * each.ours
                               : each.ours <= goal.ratio * each.baseline + goal.allowance;

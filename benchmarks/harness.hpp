@@ -22,7 +22,7 @@ namespace bench {
 /// Returns the seconds that one run took.
 using contender = std::function<double()>;
 
-enum class devices { gpu, cpu, all };
+enum class devices { gpu, cpu, all, none };
 
 /// What a row should show.
 struct target {

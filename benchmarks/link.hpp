@@ -7,14 +7,16 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 namespace bench {
 
 /// The link's limit: writes and reads of memory that the driver has allocated as pinned.
 class pinned_link {
  public:
-  explicit pinned_link(std::size_t bytes)
-      : bytes_(bytes),
+  explicit pinned_link(std::size_t bytes, cl::CommandQueue queue = clsoa::default_queue().native())
+      : queue_(std::move(queue)),
+        bytes_(bytes),
         piece_(std::min<std::size_t>(bytes, std::size_t{1} << 29)),
         device_(device_buffer(piece_)),
         pinned_(clsoa::default_queue().context(), cl_mem_flags{CL_MEM_ALLOC_HOST_PTR}, piece_),
@@ -23,18 +25,20 @@ class pinned_link {
   pinned_link& operator=(const pinned_link&) = delete;
   ~pinned_link() { queue_.enqueueUnmapMemObject(pinned_, host_); }
 
+  void enqueue(bool up) const {
+    for (std::size_t done = 0; done < bytes_; done += piece_) {
+      const std::size_t size = std::min(piece_, bytes_ - done);
+      require_success(up ? queue_.enqueueWriteBuffer(device_, CL_FALSE, 0, size, host_)
+                         : queue_.enqueueReadBuffer(device_, CL_FALSE, 0, size, host_));
+    }
+    queue_.flush();
+  }
   [[nodiscard]] contender move(bool up) const {
-    return wall_time([=, this] {
-      for (std::size_t done = 0; done < bytes_; done += piece_) {
-        const std::size_t size = std::min(piece_, bytes_ - done);
-        require_success(up ? queue_.enqueueWriteBuffer(device_, CL_FALSE, 0, size, host_)
-                           : queue_.enqueueReadBuffer(device_, CL_FALSE, 0, size, host_));
-      }
-    });
+    return wall_time([=, this] { enqueue(up); });
   }
 
  private:
-  cl::CommandQueue queue_ = clsoa::default_queue().native();
+  cl::CommandQueue queue_;
   std::size_t bytes_;
   std::size_t piece_;
   cl::Buffer device_;

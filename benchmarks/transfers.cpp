@@ -158,10 +158,10 @@ clsoa::kernel partial_kernel(std::string_view name) {
   static const clsoa::program program = clsoa::build<Light>(R"(
     kernel void set_all(global float* intensity) { intensity[get_global_id(0)] = get_global_id(0); }
     kernel void bump(SOA_PARAMS(Light, v), uint i) { SOA_VIEW(Light, v); v.intensity[i] += 1; }
-    kernel void shade(SOA_PARAMS(Light, v)) {
+    kernel void shade(SOA_PARAMS(Light, v), int steps) {
       SOA_VIEW(Light, v);
       Light light = Light_load(v, get_global_id(0));
-      for (int k = 0; k < 256; ++k) light.color = sqrt(light.color + light.pos);
+      for (int k = 0; k < steps; ++k) light.color = sqrt(light.color + light.pos);
       Light_store(v, get_global_id(0), light);
     })");
   return program.kernel(name);
@@ -204,6 +204,7 @@ void one_record(benchmark::State& state) {
 void streamed(benchmark::State& state) {
   if (!on_gpu()) return state.SkipWithError("it needs a GPU");
   const bool pins = state.range(0) == 1;
+  const auto steps = state.range(1);
   std::vector<Light> results(lights().size());
   std::deque<clsoa::pinned> pinned;
   if (pins) {
@@ -217,20 +218,39 @@ void streamed(benchmark::State& state) {
     for (std::size_t first = 0; first < lights().size(); first += chunk) {
       auto& columns = ring[first / chunk % ring.size()];
       columns.upload_async(std::span(lights()).subspan(first, chunk));
-      shade(chunk, columns);
+      shade(chunk, columns, steps);
       columns.download_async(std::span(results).subspan(first, chunk));
     }
   };
   clsoa::struct_of_arrays<Light> whole(lights().size());
   const auto longest = [&] {
     return std::max({wall_time([&] { whole.upload(lights()); })(),
-                     wall_time([&] { shade(whole.size(), whole); })(),
+                     wall_time([&] { shade(whole.size(), whole, steps); })(),
                      wall_time([&] { whole.download(results); })()});
   };
   compare(state,
-          {std::string("upload, kernel, download in 16 chunks, ") + (pins ? "pinned" : "pageable"),
+          {std::string("streamed, ") + (pins ? "pinned, " : "pageable, ") +
+               (steps < 1000 ? "short" : "long") + " kernel",
            "longest of the three", slowdown(1.35)},
           wall_time(ours), longest);
+}
+
+/// No clsoa here: this is the best that streaming could do with a short kernel.
+void both_ways(benchmark::State& state) {
+  if (!on_gpu()) return state.SkipWithError("it needs a GPU");
+  const clsoa::queue& on = clsoa::default_queue();
+  const cl::CommandQueue second(on.context(), on.device());
+  const pinned_link up(lights().size() * sizeof(Light));
+  const pinned_link down(lights().size() * sizeof(Light), second);
+  const auto at_once = [&] {
+    up.enqueue(true);
+    down.enqueue(false);
+    second.finish();
+  };
+  compare(state,
+          {"the link itself: pinned write and read at once", "the longer alone",
+           slowdown(0, devices::none)},
+          wall_time(at_once), [&] { return std::max(up.move(true)(), up.move(false)()); });
 }
 
 }  // namespace
@@ -241,7 +261,8 @@ CLSOA_BENCHMARK(plain_vector, 9)->DenseRange(0, 1);
 CLSOA_BENCHMARK(vector_round_trip, 9);
 CLSOA_BENCHMARK(one_field, 11)->DenseRange(0, 1);
 CLSOA_BENCHMARK(one_record, 11);
-CLSOA_BENCHMARK(streamed, 11)->DenseRange(0, 1);
+CLSOA_BENCHMARK(streamed, 7)->ArgsProduct({{0, 1}, {256, 1536}});
+CLSOA_BENCHMARK(both_ways, 7);
 CLSOA_BENCHMARK(vector_of_3_bytes, 21)->DenseRange(0, 1);
 CLSOA_BENCHMARK(vector_of_84_bytes, 5)->DenseRange(0, 1);
 CLSOA_BENCHMARK(vector_of_656_bytes, 3)->DenseRange(0, 1);
