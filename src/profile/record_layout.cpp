@@ -39,6 +39,8 @@ record_layout layout_of(const schema& type) {
          type.columns[leaf.column].interleaved ? leaf.elements : 1, leaf.element_size()});
     const std::size_t member =
         leaf.route.empty() ? 0 : leaf.route.front() - type.root.members.data();
+    if (!leaf.route.empty() && leaf.route.back()->packed)
+      result.direct_members[member].declared_packed = true;
     result.fields.push_back({leaf.host_path, member, size_of(leaf.type.kind), leaf.type.lanes,
                              leaf.elements, leaf.packed});
   }

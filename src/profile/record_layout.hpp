@@ -15,8 +15,11 @@ struct schema;
 struct member_layout {
   std::string name;
   bool declared_vec3 = false;
+  bool declared_packed = false;
 
-  static auto members(auto& self) { return std::tie(self.name, self.declared_vec3); }
+  static auto members(auto& self) {
+    return std::tie(self.name, self.declared_vec3, self.declared_packed);
+  }
 };
 
 struct field_layout {
@@ -25,7 +28,7 @@ struct field_layout {
   std::size_t lane_size = 1;
   std::size_t lanes = 1;
   std::size_t elements = 1;
-  bool packed = false;
+  bool packed = false;  ///< Its fourth lane is not its own.
 
   [[nodiscard]] std::size_t data_size() const { return lane_size * lanes; }
   static auto members(auto& self) {

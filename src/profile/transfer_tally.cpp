@@ -165,9 +165,10 @@ void transfer_tally::add_writable_bindings(profile_report& report) const {
         concat("Kernel ", in_quotes(names.first), " may write ", in_quotes(names.second), ", but ");
     report.waste.push_back(
         each.changed_columns.empty()
-            ? concat(subject, "all ", size_of_bytes(bytes),
-                     " that were read back had not changed. Declare it const, with "
-                     "SOA_CONST_PARAMS or as a pointer to const.")
+            ? concat(
+                  subject, "all ", size_of_bytes(bytes),
+                  " that were read back had not changed. If it only reads, declare it const, with "
+                  "SOA_CONST_PARAMS or as a pointer to const.")
             : concat(subject, join(fields, ", "), " came back unchanged (", size_of_bytes(bytes),
                      "). Bind what it writes with field() or subset(), and the rest as const."));
   }

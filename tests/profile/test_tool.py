@@ -1,0 +1,95 @@
+"""Captures, sampling, failures and the HTML page."""
+
+import shutil
+from html.parser import HTMLParser
+
+from support import PARAMS, TOOL, WORKLOADS, CaseWithFolder, job, report_of, run
+
+
+class Page(HTMLParser):
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.tags: list[tuple[str, dict[str, str | None]]] = []
+        self.text = ""
+        self.feed(html)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.tags.append((tag, dict(attrs)))
+
+    def handle_data(self, data: str) -> None:
+        self.text += data
+
+
+class Tool(CaseWithFolder):
+    def workload(self, **bodies: str) -> list[object]:
+        source = "".join(f"kernel void {name}({PARAMS}) {{\n{body}\n}}\n" for name, body in bodies.items())
+        return [WORKLOADS, "file", self.write("kernels.cl", source), "", *bodies]
+
+    def test_a_capture_carries_its_included_files(self) -> None:
+        header = self.write("my sources/inner.h", "\ufeff#pragma once\r\n"
+                            "float get(global const float* p) {\r\n  return p[STEP * get_global_id(0)];\r\n}\r\n")
+        source = self.write("my sources/main.cl", '\ufeff#define HEADER "inner.h"\r\n#include HEADER\r\n'
+                            f'#include "inner.h"\r\nkernel void k({PARAMS}) {{\r\n  out[0] = get(a);\r\n}}')
+        saved = self.folder / "saved"
+        run(TOOL, "--capture", saved, WORKLOADS, "file", source, "-D STEP=2 -cl-mad-enable", "k")
+        shutil.rmtree(source.parent)
+        accesses = report_of("--replay", saved)["kernels"][0]["accesses"]
+        self.assertEqual([(each["file"], each["line"], each["source"], each["stride"]) for each in accesses],
+                         [(str(header), 3, "return p[STEP * get_global_id(0)];", 2),
+                          (str(source), 5, "out[0] = get(a);", None)])
+
+    def test_a_damaged_capture_is_refused(self) -> None:
+        saved = self.folder / "saved"
+        run(*job("columns", "one_field", 1024), CLSOA_CAPTURE=saved)
+        good = saved.read_bytes()
+
+        def flipped(at: int) -> bytes:
+            return good[:at] + bytes([good[at] ^ 2]) + good[at + 1:]
+
+        cases = [(b"", "not a clsoa capture"), (flipped(0), "not a clsoa capture"),
+                 (flipped(16), "format version 3, but"), (good + b"x", "damaged"), (good[:-1], "cut short")]
+        places = [*range(20, 44), *range(44, len(good), len(good) // 40), *range(len(good) - 30, len(good))]
+        cases += [(each(at), "damaged") for at in places for each in (flipped, lambda at: good[:at])]
+        for content, complaint in cases:
+            saved.write_bytes(content)
+            self.assertIn(complaint, run(TOOL, "--replay", saved, status=2).stderr)
+
+    def test_many_launches_are_sampled_and_all_counted(self) -> None:
+        [kernel] = report_of(*job("columns", "one_field", 256, 1000))["kernels"]
+        self.assertEqual(kernel["launches"], 1000)
+        self.assertEqual([each["launch"] for each in kernel["samples"]], [2**k for k in range(10)])
+        self.assertEqual(kernel["accesses"][0]["bytes_moved"], 1000 * 256 * 4)
+
+    def test_a_failed_program_still_has_its_report(self) -> None:
+        report = report_of(WORKLOADS, "crash", status=3)
+        self.assertIn("exited with status 7", report["notes"][-1])
+        [kernel] = report["kernels"]
+        self.assertEqual([each["global_size"] for each in kernel["samples"]], [[1], [1], [4096]])
+        self.assertEqual(kernel["accesses"][0]["pattern"], "coalesced")
+
+    def test_fail_under_names_the_access(self) -> None:
+        words = self.workload(k="out[get_global_id(0)] = a[2 * get_global_id(0)] + a[0];")
+        run(TOOL, "--fail-under", 50, *words)
+        [complaint] = run(TOOL, "--fail-under", 51, *words, status=1).stderr.splitlines()
+        self.assertIn("kernels.cl:2: kernel k: load of a is 50% efficient", complaint)
+        self.assertIn("no kernel named other", run(TOOL, "--kernel", "other", *words, status=2).stderr)
+
+    def test_a_kernel_that_cannot_be_replayed_spoils_no_other(self) -> None:
+        # Only Oclgrind compiles for SPIR.
+        words = self.workload(fine="out[get_global_id(0)] = 1;",
+                              endless="#ifdef __SPIR__\nwhile (((volatile global float*)out)[0] != 5) {}\n#endif")
+        fine, endless = report_of("--fail-under", 1, *words, status=2)["kernels"]
+        self.assertEqual((fine["complete"], endless["complete"]), (True, False))
+        self.assertIn("too long to simulate", endless["notes"][0])
+
+    def test_the_page_is_self_contained_and_source_stays_text(self) -> None:
+        line = 'out[get_global_id(0)] = a[12 * get_global_id(0)];  // </pre><script>"\\ &amp; \u00e9'
+        page_file = self.folder / "report.html"
+        report = report_of("--html", page_file, *self.workload(k=line))
+        self.assertEqual(report["kernels"][0]["accesses"][0]["source"], line)
+        page = Page(page_file.read_text(encoding="utf-8"))
+        self.assertIn(line, page.text)
+        self.assertFalse([tag for tag, attrs in page.tags if tag in ("script", "link") or "src" in attrs])
+        self.assertEqual([attrs["aria-label"] for tag, attrs in page.tags if tag == "svg"],
+                         ["32 lanes touch 32 sectors", "32 lanes touch 4 sectors"])
+        self.assertEqual(sum(attrs.get("class") == "sector" for _, attrs in page.tags), 36)

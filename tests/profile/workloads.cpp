@@ -1,0 +1,238 @@
+// Programs to profile: `workloads NAME ARGUMENT...`.
+
+#include <clsoa/clsoa.hpp>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <map>
+#include <numeric>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+struct Light {
+  clsoa::float3 pos, color;
+  float intensity;
+};
+struct Packed {
+  clsoa::float3 pos, color;
+  float intensity;
+};
+struct Together {
+  clsoa::float3 pos, color;
+  float intensity;
+};
+struct Tight {
+  clsoa::float3 pos, color;
+  float intensity;
+};
+
+template <>
+struct clsoa::record_traits<Packed> {
+  static constexpr auto name = "Light";
+  static constexpr auto options = clsoa::options(clsoa::packed());
+};
+template <>
+struct clsoa::record_traits<Together> {
+  static constexpr auto name = "Light";
+  static constexpr auto options = clsoa::options(clsoa::together());
+};
+template <>
+struct clsoa::record_traits<Tight> {
+  static constexpr auto name = "Light";
+  static constexpr auto options = clsoa::options(clsoa::together(), clsoa::packed());
+};
+
+struct Cell {
+  struct {
+    float x, y;
+  } flow;
+  cl_float3 normal;
+  float weights[4];
+  int owner;
+};
+
+template <>
+struct clsoa::record_traits<Cell> {
+  static constexpr auto options = clsoa::options(clsoa::vec3(&Cell::normal));
+};
+
+namespace {
+
+using arguments = std::vector<std::string>;
+
+/// The kernels of benchmarks/kernels.cpp.
+constexpr const char* light_source = R"(kernel void one_field(SOA_PARAMS(Light, v), float f) {
+  SOA_VIEW(Light, v);
+  size_t i = get_global_id(0);
+  if (i < v.size) SOA_FIELD(v, intensity, i) *= f;
+}
+kernel void every_field(SOA_PARAMS(Light, v), float f) {
+  SOA_VIEW(Light, v);
+  size_t i = get_global_id(0);
+  if (i >= v.size) return;
+  Light l = Light_load(v, i);
+  l.pos *= f; l.color *= f; l.intensity *= f;
+  Light_store(v, i, l);
+}
+kernel void gather(SOA_CONST_PARAMS(Light, v), global const uint* at, global float* out) {
+  SOA_CONST_VIEW(Light, v);
+  size_t i = get_global_id(0);
+  if (i >= v.size) return;
+  Light l = Light_load(v, at[i]);
+  out[i] = dot(l.pos, l.color) * l.intensity;
+}
+kernel void only_reads(SOA_PARAMS(Light, v), global float* out) {
+  SOA_VIEW(Light, v);
+  out[get_global_id(0)] = SOA_FIELD(v, intensity, get_global_id(0));
+})";
+
+void require(bool holds, const char* claim) {
+  if (!holds) throw std::runtime_error(claim);
+}
+
+clsoa::struct_of_arrays<cl_uint> shuffled(std::size_t count) {
+  std::vector<cl_uint> at(count);
+  std::iota(at.begin(), at.end(), 0U);
+  std::shuffle(at.begin(), at.end(), std::minstd_rand(1));
+  clsoa::struct_of_arrays<cl_uint> result(count);
+  result.upload(at);
+  return result;
+}
+
+template <class Record>
+void run_job(const std::string& job, std::size_t count, int launches) {
+  const clsoa::kernel kernel = clsoa::build<Record>(light_source).kernel(job);
+  clsoa::struct_of_arrays<Record> records(count);
+  records.fill({{1, 2, 3}, {4, 5, 6}, 7});
+  const auto at = shuffled(job == "gather" ? count : 0);
+  clsoa::struct_of_arrays<float> out(at.size());
+  for (int k = 0; k < launches; ++k) {
+    job == "gather" ? kernel(clsoa::at_least(count), records, at, out)
+                    : kernel(clsoa::at_least(count), records, -1);
+  }
+  clsoa::default_queue().finish();
+}
+
+/// LAYOUT KERNEL RECORDS LAUNCHES
+void layout(const arguments& given) {
+  const std::map<std::string, void (*)(const std::string&, std::size_t, int)> layouts{
+      {"columns", run_job<Light>},
+      {"packed", run_job<Packed>},
+      {"together", run_job<Together>},
+      {"tight", run_job<Tight>}};
+  layouts.at(given.at(0))(given.at(1), std::stoul(given.at(2)), std::stoi(given.at(3)));
+}
+
+/// FILE OPTIONS KERNEL... Each takes two arrays of 2^20 floats, a permutation of 2^16 indices and
+/// as many Cells, and runs over 2^16 work-items: in groups of 256, or 16 x 16 if its name ends in
+/// _2d.
+void file(const arguments& given) {
+  constexpr std::size_t count = 1 << 16;
+  const clsoa::program program = clsoa::build_file<Cell>(given.at(0), given.at(1));
+  const clsoa::struct_of_arrays<float> a(16 * count);
+  clsoa::struct_of_arrays<float> out(16 * count);
+  clsoa::struct_of_arrays<Cell> cells(count);
+  const auto at = shuffled(count);
+  for (const std::string& name : std::span(given).subspan(2)) {
+    const clsoa::grid range = name.ends_with("_2d")
+                                  ? clsoa::grid{cl::NDRange(256, 256), cl::NDRange(16, 16)}
+                                  : clsoa::grid{count, 256};
+    program.kernel(name)(range, a, out, at, cells);
+  }
+}
+
+void print_figures() {
+  const clsoa::profile_report report = clsoa::profile();
+  for (const clsoa::kernel_profile& each : report.kernels) {
+    std::printf("kernel|%s|%lu|%lu|%.9f\n", each.name.c_str(), each.launches, each.bytes_bound,
+                each.seconds);
+  }
+  for (const clsoa::container_profile& container : report.containers) {
+    for (const clsoa::transfer_profile& each : container.transfers) {
+      std::printf("transfer|%s|%s|%s|%lu|%lu|%lu\n", container.name.c_str(),
+                  each.upload ? "up" : "down", each.cause.c_str(), each.count, each.bytes,
+                  each.bytes_unchanged);
+    }
+  }
+  for (const std::string& each : report.waste) std::printf("waste|%s\n", each.c_str());
+}
+
+/// HABIT, which is one kind of waste, or "thrifty".
+void habit(const arguments& given) {
+  constexpr std::size_t count = 4096;
+  const std::string& which = given.at(0);
+  const clsoa::program program = clsoa::build<Light>(light_source);
+  clsoa::soa_vector<Light> lights;
+  for (std::size_t k = 0; k < count; ++k) lights.push_back({{1, 2, 3}, {4, 5, 6}, 7});
+  clsoa::struct_of_arrays<float> out(count);
+  for (int round = 0; round < 3; ++round) {
+    if (which == "writable") {
+      program.kernel("only_reads")(count, lights, out);
+    } else {
+      program.kernel(which == "one_field" ? which : "every_field")(
+          clsoa::grid{count, which == "narrow" ? 8 : 256}, lights, 2);
+    }
+    require((which == "non_const" ? lights[0] : lights.read()[0]).intensity > 0, "a light is on");
+    if (which == "thrifty") lights.set(1, {{1, 1, 1}, {1, 1, 1}, 1});
+    if (which == "rewrite") std::ranges::fill(lights, Light{{1, 1, 1}, {1, 1, 1}, 1});
+  }
+  const clsoa::transfer_counts counts = lights.transfers();
+  std::printf("counts|%lu|%lu\n", counts.bytes_uploaded, counts.bytes_downloaded);
+  print_figures();
+}
+
+/// Several threads on the program's own queue, which keeps no times, and at first is held back.
+void adopted(const arguments& /*given*/) {
+  const cl::Context context = clsoa::default_queue().context();
+  const cl::CommandQueue native(context, clsoa::default_queue().device(),
+                                cl_command_queue_properties{0});
+  const clsoa::queue own(native);
+  const clsoa::kernel scale = clsoa::build<Light>(own, light_source).kernel("one_field");
+  clsoa::struct_of_arrays<Light> first(own, 256);
+  cl::UserEvent gate(context);
+  const std::vector<cl::Event> gates{gate};
+  native.enqueueBarrierWithWaitList(&gates);
+  scale(256, first, 2);
+  gate.setStatus(CL_COMPLETE);
+
+  const auto work = [&] {
+    clsoa::soa_vector<Light> lights(own, 256, Light{{}, {}, 1});
+    for (int k = 0; k < 10; ++k) scale(256, lights, 2);
+    require(lights.get(255).intensity == 1024, "the launches ran in order");
+  };
+  std::thread other(work);
+  work();
+  other.join();
+  print_figures();
+}
+
+/// Launches over one record, then over many, and then dies.
+void crash(const arguments& /*given*/) {
+  const clsoa::kernel scale = clsoa::build<Light>(light_source).kernel("one_field");
+  clsoa::struct_of_arrays<Light> lights(4096);
+  for (const int count : {1, 1, 4096}) scale(count, lights, 2);
+  clsoa::default_queue().finish();
+  std::_Exit(7);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const std::map<std::string, void (*)(const arguments&)> workloads{{"layout", layout},
+                                                                      {"file", file},
+                                                                      {"habit", habit},
+                                                                      {"adopted", adopted},
+                                                                      {"crash", crash}};
+    require(argc > 1, "name a workload");
+    workloads.at(argv[1])({argv + 2, argv + argc});
+  } catch (const std::exception& failure) {
+    std::fprintf(stderr, "workloads: %s\n", failure.what());
+    return 1;
+  }
+}

@@ -1,0 +1,69 @@
+# The build tree is laid out like an installation, so the tool finds its parts in one way.
+set(parts "${CMAKE_INSTALL_LIBDIR}/clsoa")
+file(RELATIVE_PATH parts_from_tool "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/clsoa")
+set(tool_folder "${PROJECT_BINARY_DIR}/bin")
+
+file(READ report.css style)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report.css)
+configure_file(report_style.hpp.in report_style.hpp @ONLY)
+
+add_library(clsoa_capture OBJECT capture.cpp)
+target_include_directories(clsoa_capture PUBLIC . "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(clsoa_capture PUBLIC clsoa::clsoa)
+clsoa_enable_warnings(clsoa_capture)
+
+add_executable(clsoa-profile
+  advice.cpp
+  analysis.cpp
+  coalescing.cpp
+  html_report.cpp
+  json_report.cpp
+  layout_model.cpp
+  main.cpp
+  options.cpp
+  process.cpp
+  simulator.cpp
+  source_book.cpp
+  text_report.cpp
+)
+target_include_directories(clsoa-profile PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(clsoa-profile PRIVATE "CLSOA_PARTS_FOLDER=\"${parts_from_tool}\"")
+target_link_libraries(clsoa-profile PRIVATE clsoa_capture)
+set_target_properties(clsoa-profile PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${tool_folder}>")
+clsoa_enable_warnings(clsoa-profile)
+install(TARGETS clsoa-profile)
+
+include("${PROJECT_SOURCE_DIR}/cmake/find_oclgrind.cmake")
+if(oclgrind_missing)
+  message(STATUS "clsoa-profile will capture launches, but not analyse them: ${oclgrind_missing}")
+  return()
+endif()
+
+add_executable(clsoa-replay replay.cpp)
+target_link_libraries(clsoa-replay PRIVATE clsoa_capture)
+clsoa_enable_warnings(clsoa-replay)
+
+add_library(oclgrind-plugin MODULE
+  plugin/kernel_code.cpp
+  plugin/launch_recorder.cpp
+  plugin/plugin.cpp
+  plugin/pointee_layout.cpp
+)
+target_compile_features(oclgrind-plugin PRIVATE cxx_std_20)
+# Oclgrind has no type information for its classes.
+target_compile_options(oclgrind-plugin PRIVATE -fno-rtti -fvisibility=hidden)
+target_include_directories(oclgrind-plugin
+  PRIVATE . "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
+target_include_directories(oclgrind-plugin
+  SYSTEM PRIVATE "${CLSOA_OCLGRIND_INCLUDE_DIR}" "${CLSOA_LLVM_INCLUDE_DIR}" ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(oclgrind-plugin PRIVATE "${CLSOA_OCLGRIND_LIBRARY}" "${CLSOA_LLVM_LIBRARY}")
+# Oclgrind unloads its plugins with each context, and this one counts launches across them.
+target_link_options(oclgrind-plugin PRIVATE "LINKER:-z,nodelete")
+clsoa_enable_warnings(oclgrind-plugin)
+
+set_target_properties(clsoa-replay oclgrind-plugin PROPERTIES
+  PREFIX ""
+  RUNTIME_OUTPUT_DIRECTORY "$<1:${tool_folder}/${parts_from_tool}>"
+  LIBRARY_OUTPUT_DIRECTORY "$<1:${tool_folder}/${parts_from_tool}>")
+add_dependencies(clsoa-profile clsoa-replay oclgrind-plugin)
+install(TARGETS clsoa-replay oclgrind-plugin DESTINATION "${parts}")

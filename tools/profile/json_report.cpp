@@ -1,0 +1,111 @@
+#include "profile/format.hpp"
+#include "report.hpp"
+#include "schema/text.hpp"
+
+#include <initializer_list>
+#include <span>
+
+namespace clsoa::profiler {
+namespace {
+
+/// JSON text.
+struct value {
+  std::string text;
+};
+
+value number(double figure) {
+  std::string digits = fixed(figure, 6);
+  digits.erase(digits.find_last_not_of('0') + 1);
+  if (digits.ends_with('.')) digits.pop_back();
+  return {digits};
+}
+
+value whole(double figure) { return {fixed(figure, 0)}; }
+value count(std::uint64_t figure) { return {concat(figure)}; }
+value flag(bool holds) { return {holds ? "true" : "false"}; }
+value text(std::string_view words) { return {json_string(words)}; }
+
+value object(std::initializer_list<std::pair<std::string_view, value>> members) {
+  std::vector<std::string> parts;
+  for (const auto& [name, each] : members)
+    parts.push_back(concat(in_quotes(name), ": ", each.text));
+  return {concat('{', join(parts, ", "), '}')};
+}
+
+template <class Range, class Convert>
+value array(const Range& elements, Convert convert) {
+  std::vector<std::string> parts;
+  parts.reserve(elements.size());
+  for (const auto& each : elements) parts.push_back(convert(each).text);
+  const bool of_objects = !parts.empty() && parts[0].starts_with('{');
+  return {concat(of_objects ? "[\n" : "[", join(parts, of_objects ? ",\n" : ", "), ']')};
+}
+
+value access_json(const access_report& access) {
+  const bool strided = access.usual.kind == pattern_kind::strided;
+  return object(
+      {{"file", text(access.file)},
+       {"line", count(access.line)},
+       {"column", count(access.column)},
+       {"source", text(access.source)},
+       {"parameter", text(access.parameter)},
+       {"field", text(access.field)},
+       {"kind", text(name_of(access.kind))},
+       {"size", count(access.example.size)},
+       {"requests", count(access.sampled_requests)},
+       {"lanes_per_request", number(access.lanes / access.requests)},
+       {"sectors_per_request", number(access.sectors_per_request())},
+       {"efficiency", number(access.efficiency())},
+       {"bytes_used", whole(access.bytes_used)},
+       {"bytes_moved", whole(access.bytes_moved)},
+       {"pattern", text(name_of(access.usual.kind))},
+       {"stride", strided ? number(static_cast<double>(access.usual.stride) / access.example.size)
+                          : value{"null"}}});
+}
+
+value sample_json(const sampled_launch& launch) {
+  return object({{"launch", count(launch.ordinal)},
+                 {"global_size", array(std::span(launch.global).first(launch.dimensions), count)},
+                 {"local_size", array(std::span(launch.local).first(launch.dimensions), count)},
+                 {"local_size_assumed", flag(launch.local_is_assumed)},
+                 {"groups", count(volume(launch.global) / volume(launch.local))},
+                 {"sampled_groups", count(launch.groups)}});
+}
+
+value kernel_json(const kernel_report& kernel) {
+  return object(
+      {{"name", text(kernel.name)},
+       {"launches", count(kernel.launches)},
+       {"complete", flag(kernel.is_complete)},
+       {"efficiency", kernel.accesses.empty() ? value{"null"} : number(kernel.efficiency())},
+       {"notes", array(kernel.notes, text)},
+       {"samples", array(kernel.samples, sample_json)},
+       {"accesses", array(kernel.accesses, access_json)}});
+}
+
+value advice_json(const advice& each) {
+  return object({{"record", text(each.record)},
+                 {"kernels", array(each.kernels, text)},
+                 {"actions", array(each.actions, text)},
+                 {"summary", text(each.summary)},
+                 {"detail", text(each.detail)},
+                 {"record_traits", text(each.code)},
+                 {"bytes_moved", whole(each.bytes_now)},
+                 {"bytes_saved", whole(each.bytes_saved)}});
+}
+
+}  // namespace
+
+std::string as_json(const report& all) {
+  return object({{"version", count(1)},
+                 {"devices", array(all.devices, text)},
+                 {"warp", count(all.hardware.warp)},
+                 {"sector", count(all.hardware.sector)},
+                 {"notes", array(all.notes, text)},
+                 {"kernels", array(all.kernels, kernel_json)},
+                 {"advice", array(all.advised, advice_json)}})
+             .text +
+         '\n';
+}
+
+}  // namespace clsoa::profiler

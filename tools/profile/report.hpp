@@ -1,0 +1,114 @@
+#pragma once
+
+#include "coalescing.hpp"
+#include "options.hpp"
+#include "source_book.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace clsoa::profiler {
+
+/// One place in the source, for one parameter and field.
+struct access_report {
+  std::string file;
+  std::size_t line = 0;
+  std::size_t column = 0;
+  std::string source;
+  std::string parameter;
+  std::string field;
+  access_kind kind{};
+
+  std::uint64_t sampled_requests = 0;
+  /// These are scaled from the samples to the whole run.
+  double requests = 0;
+  double lanes = 0;
+  double sectors = 0;
+  double bytes_used = 0;
+  double bytes_moved = 0;
+
+  pattern usual;
+  warp_access example;  ///< Of the usual pattern.
+  std::vector<byte_span> example_use;
+
+  [[nodiscard]] double sectors_per_request() const { return sectors / requests; }
+  [[nodiscard]] double efficiency() const { return bytes_used / bytes_moved; }
+  /// No layout could make a broadcast cheaper, whatever share of its sector it uses.
+  [[nodiscard]] bool is_under(double share) const {
+    return usual.kind != pattern_kind::broadcast && efficiency() < share - 1e-9;
+  }
+};
+
+struct sampled_launch {
+  std::uint64_t ordinal = 0;
+  std::size_t dimensions = 1;
+  extent global{};
+  extent local{};
+  bool local_is_assumed = false;
+  std::uint64_t groups = 0;
+};
+
+struct kernel_report {
+  std::string name;
+  std::shared_ptr<const source_book> sources;
+  std::uint64_t launches = 0;
+  std::vector<sampled_launch> samples;
+  bool is_complete = true;  ///< No launch that was chosen failed to give a sample.
+  std::set<std::string> notes;
+  std::vector<access_report> accesses;  ///< In the order of the source.
+
+  [[nodiscard]] double total(double access_report::*figure) const {
+    double sum = 0;
+    for (const access_report& each : accesses) sum += each.*figure;
+    return sum;
+  }
+  [[nodiscard]] double efficiency() const {
+    return accesses.empty()
+               ? 1
+               : total(&access_report::bytes_used) / total(&access_report::bytes_moved);
+  }
+};
+
+/// What to do about one record type.
+struct advice {
+  std::string record;
+  std::set<std::string> kernels;
+  std::vector<std::string> actions;  ///< Of "split", "together", "pack" and "unpack"; or "leave".
+  std::string summary;
+  std::string detail;
+  std::string code;  ///< To paste; empty if none is needed.
+  double bytes_now = 0;
+  double bytes_saved = 0;
+};
+
+struct report {
+  memory_model hardware;
+  std::set<std::string> devices;
+  std::vector<std::string> notes;
+  std::vector<kernel_report> kernels;
+  std::vector<advice> advised;  ///< Most bytes saved first.
+};
+
+// Phrases that the formats share.
+
+/// "12.5%".
+std::string percent(double share);
+/// "lights.intensity".
+std::string target_of(const access_report& access);
+/// "strided by 12".
+std::string pattern_of(const access_report& access);
+/// What ran where, and the hardware that the counts are for.
+std::string setting_of(const report& all);
+/// Which launches and work-groups were sampled.
+std::string sampling_of(const kernel_report& kernel);
+
+std::string as_text(const report& all);
+std::string as_json(const report& all);
+std::string as_html(const report& all);
+
+}  // namespace clsoa::profiler

@@ -1,0 +1,36 @@
+#pragma once
+
+// The two ways of getting addresses out of Oclgrind.
+
+#include "capture.hpp"
+#include "observation.hpp"
+#include "options.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace clsoa::profiler {
+
+/// A sampled launch, or the failure to sample it.
+struct sample {
+  const captured_program& program;
+  std::string device;
+  std::uint64_t ordinal;
+  represented_work work;
+  observation seen;  ///< After a failure, only its kernel is known.
+  std::string failure;
+};
+
+using sample_sink = std::function<void(const sample&)>;
+
+/// Throws clsoa::error, saying what is missing and how to get it.
+void require_oclgrind();
+
+void replay(const capture& file, const options& chosen, const sample_sink& sink);
+
+/// Runs the program on Oclgrind as its device. Returns how it failed, if it did.
+std::optional<std::string> simulate(const options& chosen, const sample_sink& sink);
+
+}  // namespace clsoa::profiler
