@@ -168,4 +168,10 @@ void array_core::commit(std::span<const column_use> uses, cl_event last) const n
   store_->end_use(last);
 }
 
+void array_core::replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) {
+  require_queue(*owner_, *on);
+  if (count > 0) store().exchange(fresh, count);
+  size_ = count;
+}
+
 }  // namespace clsoa::detail

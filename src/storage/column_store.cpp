@@ -139,7 +139,7 @@ void column_store::end_use(cl_event last) noexcept {
 
 void column_store::expose() noexcept {
   const std::scoped_lock lock(mutex_);
-  untracked_ = true;
+  untracked_ = exposed_ = true;
 }
 
 void column_store::overwrite(std::span<const column_use> uses, record_range range,
@@ -178,6 +178,18 @@ void column_store::replace(columns buffers) {
   const std::vector<column_use> uses = uses_of(all_columns(*device_.type), false, true);
   begin_use(uses);
   set_buffers(std::move(buffers));
+  wrote(uses);
+}
+
+void column_store::exchange(columns& fresh, std::size_t count) {
+  const std::vector<column_use> uses = uses_of(all_columns(*device_.type), false, true);
+  if (exposed_ && count <= device_.capacity) {
+    overwrite(uses, {0, count}, [&] { copy_records(owner_->stream(), fresh, device_, count); });
+  } else {
+    begin_use(uses);
+    std::swap(device_, fresh);
+    if (std::exchange(exposed_, false)) std::ranges::fill(fresh.buffers, memory());
+  }
   wrote(uses);
 }
 

@@ -58,6 +58,9 @@ class column_store {
   /// Makes room for `count` records, growing geometrically.
   void grow(std::size_t count, std::size_t keep);
   void replace(columns buffers);
+  /// Takes `count` records from `fresh`, by swapping buffers with it. Buffers that the program may
+  /// hold are never handed out: they are copied into, or if too small let go.
+  void exchange(columns& fresh, std::size_t count);
   [[nodiscard]] std::unique_ptr<column_store> clone(std::size_t count);
 
   void fill(std::span<const std::size_t> which, record_range range, const void* record);
@@ -93,6 +96,7 @@ class column_store {
   std::atomic<command_log::position> awaited_at_{0};  ///< When the queue last began to.
   event last_use_;          ///< Null: anything on the queue may be using the columns.
   bool untracked_ = false;  ///< The same, for good.
+  bool exposed_ = false;
   std::thread::id user_;
 };
 

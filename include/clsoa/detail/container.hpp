@@ -13,6 +13,7 @@
 namespace clsoa::detail {
 
 class column_store;
+struct columns;
 
 /// Called when needed, so that a container can be constructed without allocating.
 using schema_getter = const schema& (*)();
@@ -48,6 +49,9 @@ class container {
   virtual column_store* prepare(const runtime_ptr& on, std::span<const column_use> uses) const = 0;
   /// The commands are enqueued. `last` is the last of them, or null if that is not known.
   virtual void commit(std::span<const column_use> uses, cl_event last) const noexcept = 0;
+  /// The records become the first `count` of `fresh`, which is left with buffers that nothing else
+  /// uses, or with null ones.
+  virtual void replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) = 0;
 
   [[nodiscard]] handle<cl_mem> buffer(byte_range member, bool writable) const;
   [[nodiscard]] column_mapping map(byte_range member, value_type element, std::size_t element_size,
