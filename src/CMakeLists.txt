@@ -58,6 +58,7 @@ add_library(clsoa STATIC
   launch/values.cpp
 )
 add_library(clsoa::clsoa ALIAS clsoa)
+add_subdirectory(algorithm)
 add_subdirectory(profile)
 
 target_compile_features(clsoa PUBLIC cxx_std_20)

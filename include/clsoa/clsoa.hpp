@@ -2,9 +2,11 @@
 
 // All of clsoa, but for the optional <clsoa/glm.hpp> and <clsoa/eigen.hpp>.
 
+#include <clsoa/algorithm.hpp>
 #include <clsoa/binding.hpp>
 #include <clsoa/buffer.hpp>
 #include <clsoa/error.hpp>
+#include <clsoa/expression.hpp>
 #include <clsoa/field_ref.hpp>
 #include <clsoa/grid.hpp>
 #include <clsoa/half.hpp>

@@ -1,0 +1,171 @@
+#pragma once
+
+// Algorithms over whole records, on the device, for `soa_vector` and `struct_of_arrays` alike.
+//
+// A `field` is one or more member pointers, outermost first; a `clsoa::computed` value; or nothing,
+// if the records are bare scalars or vectors. Conditions and statements are described in
+// <clsoa/expression.hpp>. Each call binds its containers as a launch does. It throws clsoa::error,
+// and leaves them unchanged, if its input is bad or its scratch memory cannot be had.
+
+#include <clsoa/buffer.hpp>
+#include <clsoa/detail/algorithm_core.hpp>
+#include <clsoa/detail/operand.hpp>
+#include <clsoa/expression.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace clsoa {
+
+/// The order of the sort key before it. Either way, NaNs come last and the two zeros are equal.
+inline constexpr detail::algorithm::sort_order<false> ascending;
+inline constexpr detail::algorithm::sort_order<true> descending;
+
+/// What `reduce` works out.
+inline constexpr detail::algorithm::reducer<detail::algorithm::reduction::sum> sum;
+inline constexpr detail::algorithm::reducer<detail::algorithm::reduction::min> min;
+inline constexpr detail::algorithm::reducer<detail::algorithm::reduction::max> max;
+
+/// Sorts stably by one or more scalar fields, each with an optional order; the first counts most:
+///
+///     sort(rays, &Ray::depth, descending, &Ray::origin, &Vec::x);
+template <detail::algorithm::any_container Container, class... Keys>
+void sort(Container& records, const Keys&... keys) {
+  detail::algorithm::sort(detail::access::core(records),
+                          detail::algorithm::sort_keys<typename Container::value_type>(keys...));
+}
+
+/// Sorts stably by a container of as many scalars, which is sorted too unless it is const.
+template <detail::algorithm::any_container Keys, detail::algorithm::any_container Container,
+          bool Descending = false>
+void sort_by_key(Keys& keys, Container& records,
+                 detail::algorithm::sort_order<Descending> /*order*/ = {}) {
+  static_assert(detail::scalar_like<typename Keys::value_type>,
+                "clsoa: sort_by_key needs a container of scalars as its keys");
+  detail::container* sorted_keys = nullptr;
+  if constexpr (!std::is_const_v<Keys>) sorted_keys = &detail::access::core(keys);
+  detail::algorithm::sort_by_key(detail::access::core(keys), sorted_keys,
+                                 detail::access::core(records), Descending);
+}
+
+/// The same by the first `records.size()` scalars in a buffer of the program's, which are sorted in
+/// place unless Key is const. A `cl::Buffer` or `cl_mem` needs the type: `sort_by_key<float>(b,
+/// v)`.
+template <class Key, detail::algorithm::any_container Container, bool Descending = false>
+  requires detail::scalar_like<std::remove_const_t<Key>>
+void sort_by_key(const buffer<Key>& keys, Container& records,
+                 detail::algorithm::sort_order<Descending> /*order*/ = {}) {
+  detail::algorithm::sort_by_key(keys.get(), detail::scalar_of<std::remove_const_t<Key>>(),
+                                 !std::is_const_v<Key>, detail::access::core(records), Descending);
+}
+
+/// Sorts stably by an integer field that lies in [0, cell_count). `starts` is resized to
+/// `cell_count + 1`, and cell c then holds the records from `starts[c]` up to `starts[c + 1]`.
+template <detail::algorithm::any_container Container,
+          detail::algorithm::container_of<std::uint32_t> Starts, class... Field>
+void bin(Container& records, Starts& starts, std::size_t cell_count, const Field&... cell) {
+  const auto key = detail::algorithm::follow<typename Container::value_type>(cell...);
+  static_assert(detail::algorithm::integer_like<typename decltype(key)::type>,
+                "clsoa: a cell index must be an integer; clsoa::computed<int> can work one out");
+  detail::algorithm::bin(detail::access::core(records), detail::access::core(starts), cell_count,
+                         key.at);
+}
+
+/// How many records meet the condition.
+template <detail::algorithm::any_container Container>
+[[nodiscard]] std::size_t count_if(const Container& records, std::string_view condition,
+                                   const std::same_as<arg> auto&... args) {
+  return detail::algorithm::count_if(detail::access::core(records),
+                                     detail::algorithm::make_expression(condition, args...));
+}
+
+/// Replaces the records of `to` with those of `from` that meet the condition, in their order.
+/// Returns how many there are.
+template <detail::algorithm::any_container From,
+          detail::algorithm::container_of<typename From::value_type> To>
+std::size_t copy_if(const From& from, To& to, std::string_view condition,
+                    const std::same_as<arg> auto&... args) {
+  return detail::algorithm::copy_if(detail::access::core(from), detail::access::core(to),
+                                    detail::algorithm::make_expression(condition, args...));
+}
+
+/// Removes the records that meet the condition; the rest keep their order. Returns how many went.
+template <detail::algorithm::any_container Container>
+std::size_t erase_if(Container& records, std::string_view condition,
+                     const std::same_as<arg> auto&... args) {
+  return detail::algorithm::erase_if(detail::access::core(records),
+                                     detail::algorithm::make_expression(condition, args...));
+}
+
+/// Puts the records that meet the condition first, and returns how many they are. Both parts keep
+/// their order.
+template <detail::algorithm::any_container Container>
+std::size_t partition(Container& records, std::string_view condition,
+                      const std::same_as<arg> auto&... args) {
+  return detail::algorithm::partition(detail::access::core(records),
+                                      detail::algorithm::make_expression(condition, args...));
+}
+
+/// Runs the statements on each record, in no particular order. They may assign to `r`.
+template <detail::algorithm::any_container Container>
+void for_each(Container& records, std::string_view statements,
+              const std::same_as<arg> auto&... args) {
+  detail::algorithm::for_each(detail::access::core(records),
+                              detail::algorithm::make_expression(statements, args...));
+}
+
+/// Resizes `to` to `indices.size()` and sets `to[k] = from[indices[k]]`. `to` may be `from`.
+/// An index that is out of range is an error.
+template <detail::algorithm::any_container From, detail::algorithm::index_container Indices,
+          detail::algorithm::container_of<typename From::value_type> To>
+void gather(const From& from, const Indices& indices, To& to) {
+  detail::algorithm::gather(detail::access::core(from), detail::access::core(indices),
+                            detail::access::core(to));
+}
+
+/// Sets `to[indices[k]] = from[k]`; where an index repeats, the last record wins. `to` keeps its
+/// size and its other records. An index that is out of range is an error.
+template <detail::algorithm::any_container From, detail::algorithm::index_container Indices,
+          detail::algorithm::container_of<typename From::value_type> To>
+void scatter(const From& from, const Indices& indices, To& to) {
+  detail::algorithm::scatter(detail::access::core(from), detail::access::core(indices),
+                             detail::access::core(to));
+}
+
+/// The `sum`, `min` or `max` of a scalar or vector field, lane by lane, with the same bits on every
+/// run on one device: `reduce(lights, &Light::intensity, sum)`.
+///
+/// The result has the field's type, but a sum of integer scalars has 64 bits and one of halves is a
+/// float. `min` and `max` skip NaNs, and of no records they are an error.
+template <detail::algorithm::any_container Container, class... FieldThenOperation>
+[[nodiscard]] auto reduce(const Container& records, const FieldThenOperation&... what) {
+  return detail::algorithm::reduce_along(
+      detail::access::core(records), detail::algorithm::cursor<typename Container::value_type>(),
+      what...);
+}
+
+/// Resizes `sums` to `records.size()` and sets `sums[k]` to the sum of the field over records 0 to
+/// k. The sums are worked out in the type that `sums` holds; it may be `records` itself.
+template <detail::algorithm::any_container Container, detail::algorithm::any_container Sums,
+          class... Field>
+  requires detail::value_like<typename Sums::value_type>
+void inclusive_scan(const Container& records, Sums& sums, const Field&... field) {
+  detail::algorithm::scan(detail::access::core(records), detail::access::core(sums),
+                          detail::algorithm::follow<typename Container::value_type>(field...).at,
+                          true);
+}
+
+/// The same over the records before k, so that `sums[0]` is zero.
+template <detail::algorithm::any_container Container, detail::algorithm::any_container Sums,
+          class... Field>
+  requires detail::value_like<typename Sums::value_type>
+void exclusive_scan(const Container& records, Sums& sums, const Field&... field) {
+  detail::algorithm::scan(detail::access::core(records), detail::access::core(sums),
+                          detail::algorithm::follow<typename Container::value_type>(field...).at,
+                          false);
+}
+
+}  // namespace clsoa

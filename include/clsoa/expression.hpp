@@ -1,0 +1,67 @@
+#pragma once
+
+// An expression is OpenCL C over a record `r` and its index `i`. It is built at first use, and
+// reads only the columns that it names.
+
+#include <clsoa/buffer.hpp>
+#include <clsoa/detail/access.hpp>
+#include <clsoa/detail/algorithm_core.hpp>
+#include <clsoa/detail/classify.hpp>
+
+#include <concepts>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace clsoa {
+
+/// Gives an expression a constant by name. A new value of the same type never rebuilds it.
+class arg {
+ public:
+  /// A scalar or vector, which keeps its type: write `0.5f` for a float.
+  template <detail::value_like Value>
+  arg(std::string_view name, const Value& value)
+      : core_{std::string(name), detail::value_type_of<Value>()} {
+    std::memcpy(core_.bytes.data(), &value, sizeof(Value));
+  }
+
+  /// A `global Element*`, such as a table to look values up in.
+  template <class Element>
+  arg(std::string_view name, const buffer<Element>& elements)
+      : core_{.name = std::string(name),
+              .type = detail::value_type_of<std::remove_const_t<Element>>(),
+              .is_buffer = true,
+              .read_only = std::is_const_v<Element>,
+              .buffer = detail::handle<cl_mem>::retain(elements.get())} {}
+
+ private:
+  friend struct detail::access;
+  detail::algorithm::named_value core_;
+};
+
+namespace detail::algorithm {
+
+template <class... Args>
+expression make_expression(std::string_view text, const Args&... args) {
+  return {std::string(text), {access::core(args)...}};
+}
+
+}  // namespace detail::algorithm
+
+/// A scalar or vector worked out from each record. It can stand wherever an algorithm takes a
+/// field, as in `sort(v, computed<float>("length(r.pos)"))`.
+template <detail::value_like Value>
+class computed {
+  static_assert(!std::is_same_v<Value, half>, "clsoa: expressions work in float; use that");
+
+ public:
+  explicit computed(std::string_view expression, const std::same_as<arg> auto&... args)
+      : core_(detail::algorithm::make_expression(expression, args...)) {}
+
+ private:
+  friend struct detail::access;
+  detail::algorithm::expression core_;
+};
+
+}  // namespace clsoa

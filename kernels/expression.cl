@@ -1,0 +1,47 @@
+// The kernel around a user's expression, which has become clsoa_visit(index, CLSOA_ARGUMENTS).
+
+#if defined(CLSOA_CONDITION)
+
+// Counts each chunk's matches among the records from `first` on, and flags them unless that is
+// null.
+CLSOA_KERNEL void clsoa_expression(ulong clsoa_count, ulong clsoa_chunk, ulong clsoa_first,
+                                   global uchar* restrict clsoa_flags,
+                                   global uint* restrict clsoa_matches, CLSOA_PARAMETERS) {
+  local clsoa_sum_space clsoa_space;
+  uint clsoa_mine = 0;
+  if (clsoa_flags) {
+#pragma unroll CLSOA_UNROLL
+    CLSOA_FOR_CHUNK(clsoa_i, get_group_id(0), clsoa_chunk, clsoa_count) {
+      const uchar clsoa_flag = clsoa_visit(clsoa_first + clsoa_i, CLSOA_ARGUMENTS);
+      clsoa_flags[clsoa_i] = clsoa_flag;
+      clsoa_mine += clsoa_flag;
+    }
+  } else {
+#pragma unroll CLSOA_UNROLL
+    CLSOA_FOR_CHUNK(clsoa_i, get_group_id(0), clsoa_chunk, clsoa_count) {
+      clsoa_mine += clsoa_visit(clsoa_first + clsoa_i, CLSOA_ARGUMENTS);
+    }
+  }
+  uint clsoa_total;
+  clsoa_sum_before(clsoa_mine, &clsoa_space, &clsoa_total);
+  if (CLSOA_ITEM == 0) clsoa_matches[get_group_id(0)] = clsoa_total;
+}
+
+#elif defined(CLSOA_VALUE)
+
+CLSOA_KERNEL void clsoa_expression(ulong clsoa_count, ulong clsoa_chunk,
+                                   global CLSOA_VALUE* restrict clsoa_values, CLSOA_PARAMETERS) {
+  CLSOA_FOR_CHUNK(clsoa_i, get_group_id(0), clsoa_chunk, clsoa_count) {
+    clsoa_values[clsoa_i] = clsoa_visit(clsoa_i, CLSOA_ARGUMENTS);
+  }
+}
+
+#else
+
+CLSOA_KERNEL void clsoa_expression(ulong clsoa_count, ulong clsoa_chunk, CLSOA_PARAMETERS) {
+  CLSOA_FOR_CHUNK(clsoa_i, get_group_id(0), clsoa_chunk, clsoa_count) {
+    clsoa_visit(clsoa_i, CLSOA_ARGUMENTS);
+  }
+}
+
+#endif

@@ -1,0 +1,105 @@
+#include "algorithm/bundle.hpp"
+
+#include "kernels/bundle.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace clsoa::detail::algorithm {
+namespace {
+
+constexpr std::size_t quad = sizeof(cl_uint4);
+constexpr std::size_t widest_row = 128;
+constexpr std::size_t most_planes = 32;  // Each takes two kernel parameters.
+/// An element this wide is worth a trip to memory by itself.
+constexpr std::size_t wide_element = 64;
+
+struct plane {
+  std::size_t column = 0;
+  std::size_t index = 0;
+  std::size_t stride = 0;
+};
+
+struct bundle {
+  std::vector<plane> planes;
+  std::size_t bytes = 0;
+
+  [[nodiscard]] std::size_t quads() const { return (bytes + quad - 1) / quad; }
+};
+
+std::vector<bundle> make_bundles(std::vector<plane> planes, std::size_t row_limit) {
+  // Widest unit first, so that a row needs no padding between its planes.
+  std::ranges::stable_sort(planes, std::greater(),
+                           [](const plane& each) { return element_units(each.stride).size; });
+  std::vector<bundle> bundles(1);
+  for (const plane& each : planes) {
+    if (bundles.back().bytes + each.stride > row_limit ||
+        bundles.back().planes.size() == most_planes) {
+      bundles.emplace_back();
+    }
+    bundles.back().planes.push_back(each);
+    bundles.back().bytes += each.stride;
+  }
+  return bundles;
+}
+
+program_text program_for(const bundle& rows, index_list indices) {
+  std::string pieces;
+  std::size_t number = 0;
+  for (const plane& each : rows.planes) {
+    const element_units units(each.stride);
+    pieces += concat(" X(", number++, ", ", units.name, ", ", units.count, ')');
+  }
+  return {"bundle",
+          concat(define("PIECES(X)", pieces), define("QUADS", rows.quads()),
+                 define("INDEX", unsigned_name(indices.width))),
+          {kernels::bundle},
+          (rows.quads() | 1) * quad};
+}
+
+argument_pack with_planes(argument_pack arguments, const bundle& rows, const columns& of) {
+  for (const plane& each : rows.planes) {
+    arguments.add(of.buffers[each.column].get());
+    arguments.add(each.index * of.capacity);
+  }
+  return arguments;
+}
+
+}  // namespace
+
+void gather_at_random(const workshop& shop, const columns& from, std::size_t from_count,
+                      const columns& to, std::span<const std::size_t> which, index_list indices) {
+  std::vector<plane> narrow;
+  std::vector<std::size_t> wide;
+  for (const std::size_t index : which) {
+    const column& each = from.type->columns[index];
+    if (each.stride >= wide_element) {
+      wide.push_back(index);
+    } else {
+      for (std::size_t k = 0; k < each.planes; ++k) narrow.push_back({index, k, each.stride});
+    }
+  }
+  const std::size_t row_limit = std::min<std::size_t>(
+      widest_row, shop.on()->caps().max_allocation / from_count / quad * quad);
+  // Packing reads every record, so most of them should be wanted.
+  const bool pays = narrow.size() >= tuning.fewest_planes && from_count >= tuning.fewest_bundled &&
+                    indices.count >= from_count / 2 && row_limit >= wide_element;
+  gather_columns(shop, from, 0, to, 0, pays ? wide : which, indices);
+  if (!pays) return;
+
+  const std::vector<bundle> bundles = make_bundles(std::move(narrow), row_limit);
+  const std::size_t quads = std::ranges::max(bundles, {}, &bundle::bytes).quads();
+  const scratch rows = shop.borrow(from_count * quads * quad);
+  const chunking packed = shop.fine_chunks(from_count);
+  const chunking gathered = shop.fine_chunks(indices.count);
+  for (const bundle& each : bundles) {
+    const program_text program = program_for(each, indices);
+    shop.run(shop.kernel("pack_rows", program), packed.count,
+             with_planes(argument_pack(rows, from_count, packed.size), each, from));
+    shop.run(
+        shop.kernel("gather_rows", program), gathered.count,
+        with_planes(argument_pack(rows, indices.buffer, indices.count, gathered.size), each, to));
+  }
+}
+
+}  // namespace clsoa::detail::algorithm

@@ -1,0 +1,166 @@
+#include "algorithm/expression.hpp"
+
+#include "launch/build_report.hpp"
+
+#include <clsoa/half.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+namespace clsoa::detail::algorithm {
+namespace {
+
+std::size_t passed_size(const runtime& owner, const named_value& value) {
+  if (value.is_buffer) return owner.caps().pointer_size;
+  return value.type.kind == scalar::f16 ? sizeof(float) : device_size(value.type);
+}
+
+void require_parameter_room(const runtime& owner, const expression_source& source,
+                            const expression& given) {
+  const capabilities& caps = owner.caps();
+  constexpr std::size_t own = 6;
+  std::size_t bytes = own * sizeof(cl_ulong) + source.uses.size() * caps.pointer_size;
+  for (const named_value& each : given.values) {
+    bytes = round_up(bytes, passed_size(owner, each)) + passed_size(owner, each);
+  }
+  const std::size_t count = own + source.uses.size() + given.values.size();
+  if (count <= caps.max_parameters() && bytes <= caps.max_parameter_bytes) return;
+  throw error(concat("the expression uses ", source.uses.size(), " columns and ",
+                     given.values.size(), " values, which need ", count, " parameters of ", bytes,
+                     " bytes in all; ", in_quotes(caps.name), " allows ", caps.max_parameters(),
+                     " of ", caps.max_parameter_bytes, ". Name fewer fields in one call"));
+}
+
+handle<cl_program> build(const runtime& owner, const schema& record, const expression& given,
+                         const expression_source& source, std::size_t group_size) {
+  for (const field* leaf : source.fields) {
+    require_supported(owner, leaf->type, record.display_name(*leaf));
+  }
+  for (const named_value& each : given.values) {
+    require_supported(owner, each.type, concat("arg(", in_quotes(each.name), ')'));
+  }
+  require_parameter_room(owner, source, given);
+
+  const std::string head = concat(group_source(group_size, source.definitions), source.before,
+                                  "#line 1 ", in_quotes(source_label), '\n');
+  std::string_view text = given.text;
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  compilation built = compile(owner, concat(head, text, source.after), "");
+  if (built.status == CL_SUCCESS) return std::move(built.program);
+  if (owner.caps().is_simulator) {
+    built.log = renumber_log(built.log, static_cast<std::size_t>(std::ranges::count(head, '\n')));
+  }
+  const prelude_type type{&record};
+  throw error(concat("building ", in_quotes(text), " failed with ", status_name(built.status),
+                     explain_failure(built.log, text, {&type, 1})),
+              built.status);
+}
+
+struct built_expression {
+  built_expression(const runtime& owner, handle<cl_program> built, std::vector<column_use> used)
+      : program(std::move(built)),
+        kernel(owner, program.get(), "clsoa_expression"),
+        uses(std::move(used)) {}
+
+  handle<cl_program> program;
+  library_kernel kernel;
+  std::vector<column_use> uses;
+};
+
+/// Each expression that has been used on a queue.
+class expression_cache final : public service {
+ public:
+  explicit expression_cache(runtime& owner) : owner_(owner) {}
+
+  built_expression& get(const schema& record, const expression& given, expression_form form,
+                        std::size_t group_size) {
+    std::pair key(&record, signature(given, form, group_size));
+    const std::scoped_lock lock(mutex_);
+    if (const auto known = built_.find(key); known != built_.end()) return known->second;
+    expression_source source = generate_expression(record, given, form);
+    handle<cl_program> program = build(owner_, record, given, source, group_size);
+    return built_.try_emplace(std::move(key), owner_, std::move(program), std::move(source.uses))
+        .first->second;
+  }
+
+ private:
+  /// All that the source depends on, but for the record.
+  static std::string signature(const expression& given, expression_form form,
+                               std::size_t group_size) {
+    const auto spell = [](value_type type) {
+      return concat(static_cast<int>(type.kind), 'x', type.lanes, ' ');
+    };
+    std::string text = concat(group_size, ' ', static_cast<int>(form.is), ' ', spell(form.result));
+    for (const named_value& each : given.values) {
+      text += concat(each.name.size(), ' ', each.name, each.is_buffer, each.read_only,
+                     spell(each.type));
+    }
+    return concat(text, '\n', given.text);
+  }
+
+  runtime& owner_;
+  std::mutex mutex_;
+  std::map<std::pair<const schema*, std::string>, built_expression> built_;
+};
+
+}  // namespace
+
+void require_supported(const runtime& owner, value_type type, std::string_view what) {
+  if (type.kind != scalar::f64 || owner.caps().has_double) return;
+  throw error(concat(what, " is double, but ", in_quotes(owner.caps().name),
+                     " has no cl_khr_fp64; use float, or another device"));
+}
+
+bound_expression::bound_expression(const workshop& shop, const container& records,
+                                   const expression& given, expression_form form)
+    : shop_(shop), records_(records), given_(given) {
+  for (const named_value& each : given.values) {
+    if (!each.buffer) continue;
+    in_context([&] { return concat("arg(", in_quotes(each.name), ')'); },
+               [&] { require_buffer(*shop.on(), each.buffer.get(), 0); });
+  }
+  kernel_ = shop.fit(sizeof(cl_uint), [&](std::size_t size) -> library_kernel& {
+    built_expression& built =
+        shop.on()->use<expression_cache>().get(records.type(), given, form, size);
+    uses_ = &built.uses;
+    return built.kernel;
+  });
+}
+
+void bound_expression::run(std::size_t groups, argument_pack arguments) const {
+  if (records_.size() == 0) return;
+  const columns& device = records_.prepare(shop_.on(), *uses_)->device();
+  arguments.add(device.capacity);
+  for (const column_use& use : *uses_) arguments.add(device.buffers[use.column].get());
+
+  std::list<float> widened;  // A half cannot be a parameter.
+  for (const named_value& each : given_.values) {
+    if (each.is_buffer) {
+      arguments.add(each.buffer.get());
+    } else if (each.type.kind == scalar::f16) {
+      half value{};
+      std::memcpy(static_cast<void*>(&value), each.bytes.data(), sizeof value);
+      arguments.add_bytes(std::as_bytes(std::span(&widened.emplace_back(value), 1)));
+    } else {
+      arguments.add_bytes(std::span(each.bytes).first(device_size(each.type)));
+    }
+  }
+  shop_.run(kernel_, groups, arguments);
+  records_.commit(*uses_, nullptr);
+}
+
+void for_each(container& records, const expression& statements) {
+  as_algorithm("for_each", records, [&] {
+    const workshop shop({&records});
+    const chunking chunks = shop.fine_chunks(records.size());
+    bound_expression(shop, records, statements, {expression_form::kind::statements})
+        .run(chunks.count, argument_pack(records.size(), chunks.size));
+  });
+}
+
+}  // namespace clsoa::detail::algorithm

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "algorithm/expression_source.hpp"
+#include "algorithm/workshop.hpp"
+
+#include <cstddef>
+#include <vector>
+
+namespace clsoa::detail::algorithm {
+
+/// A user's expression, built for one container. It is built even if that is empty, so that a
+/// mistake shows at once.
+class bound_expression {
+ public:
+  /// Throws clsoa::error, quoting the user's text, if it does not compile.
+  bound_expression(const workshop& shop, const container& records, const expression& given,
+                   expression_form form);
+
+  /// Uploads the columns that it names, and runs it. `arguments` are the kernel's own.
+  void run(std::size_t groups, argument_pack arguments) const;
+
+ private:
+  const workshop& shop_;
+  const container& records_;
+  const expression& given_;
+  group_kernel kernel_;
+  const std::vector<column_use>* uses_ = nullptr;
+};
+
+/// Throws clsoa::error, naming `what`, if the type is double and the device has none.
+void require_supported(const runtime& owner, value_type type, std::string_view what);
+
+}  // namespace clsoa::detail::algorithm

@@ -1,0 +1,171 @@
+#include "algorithm/expression_source.hpp"
+
+#include "algorithm/field_uses.hpp"
+#include "algorithm/workshop.hpp"
+#include "codegen/struct_types.hpp"
+#include "codegen/syntax.hpp"
+#include "kernels/expression.hpp"
+#include "schema/names.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace clsoa::detail::algorithm {
+namespace {
+
+using kind = expression_form::kind;
+
+void check_names(const std::vector<named_value>& values) {
+  std::set<std::string_view> seen;
+  for (const named_value& each : values) {
+    const std::string& name = each.name;
+    if (!is_identifier(name) || is_reserved(name) || name == "r" || name.starts_with("clsoa_")) {
+      throw error(
+          concat("arg(", in_quotes(name),
+                 "): the name must be an identifier other than r and OpenCL C's own words"));
+    }
+    if (!seen.insert(name).second) throw error(concat("arg(", in_quotes(name), ") is given twice"));
+  }
+}
+
+std::string write_value(const field& leaf, std::string_view address, std::string_view value) {
+  if (leaf.type.kind == scalar::f16) {
+    return concat("vstore_half(", value, ", 0, (global half*)(", address, "));");
+  }
+  if (leaf.packed) {
+    return concat("vstore3(", value, ", 0, (global ", device_name({leaf.type.kind, 1}), "*)(",
+                  address, "));");
+  }
+  return concat("*(global ", device_name(leaf.type), "*)(", address, ") = ", value, ';');
+}
+
+std::string address_of(const schema& record, const field& leaf) {
+  const column& home = record.columns[leaf.column];
+  const std::string first =
+      concat("clsoa_column", leaf.column, " + clsoa_i * ", home.stride, " + ", leaf.column_offset);
+  if (leaf.dimensions.empty()) return first;
+  return concat(first, " + clsoa_k * ", home.interleaved ? "" : "clsoa_pitch * ",
+                leaf.element_size());
+}
+
+/// Unrolled, the loads of elements that the text does not use are dropped.
+std::string each_element(const field& leaf, std::string_view statement) {
+  constexpr std::size_t most_unrolled = 64;
+  const bool unrolls = !leaf.dimensions.empty() && leaf.elements <= most_unrolled;
+  return concat(unrolls ? "#pragma unroll\n" : "", for_each_element(leaf, statement));
+}
+
+std::string member_of(std::string_view variable, const field& leaf) {
+  return concat(variable, leaf.route.empty() ? "" : ".", element_path(leaf, spelling::generated));
+}
+
+std::string record_type(const schema& record) {
+  if (record.is_value()) {
+    return concat("typedef ", private_type(record.root.value), " clsoa_record;\n");
+  }
+  struct_types structs;
+  const std::string name = structs.spell(record.root);
+  return concat(structs.take_definitions(), "typedef ", name, " clsoa_record;\n");
+}
+
+std::string value_declaration(const named_value& value) {
+  return value.is_buffer ? global_pointer(device_name(value.type), value.read_only) + " const"
+                         : "const " + private_type(value.type);
+}
+
+/// Defines CLSOA_PARAMETERS and CLSOA_ARGUMENTS.
+std::string parameter_macros(const std::vector<column_use>& uses,
+                             const std::vector<named_value>& values) {
+  // A buffer might be one of the columns.
+  const bool may_alias = std::ranges::any_of(values, &named_value::is_buffer);
+  std::string parameters = "ulong clsoa_pitch";
+  std::string arguments = "clsoa_pitch";
+  const auto add = [&](const std::string& type, const std::string& name) {
+    parameters += concat(", ", type, ' ', name);
+    arguments += concat(", ", name);
+  };
+  for (const column_use& use : uses) {
+    add(concat(global_pointer("uchar", !use.writes), may_alias ? "" : " restrict"),
+        concat("clsoa_column", use.column));
+  }
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    add(value_declaration(values[index]), concat("clsoa_value", index));
+  }
+  return define("CLSOA_PARAMETERS", parameters) + define("CLSOA_ARGUMENTS", arguments);
+}
+
+/// The names that the text can use, but for `r`.
+std::string named_constants(const std::vector<named_value>& values) {
+  std::string lines;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    lines += concat(value_declaration(values[index]), ' ', values[index].name, " = clsoa_value",
+                    index, ";\n");
+  }
+  const bool is_taken = std::ranges::find(values, "i", &named_value::name) != values.end();
+  return is_taken ? lines : lines + "const ulong i = clsoa_i;\n";
+}
+
+}  // namespace
+
+std::string read_value(value_type type, bool packed, std::string_view address) {
+  const std::string pointer =
+      concat('(', global_pointer(device_name(packed ? value_type{type.kind, 1} : type), true), ")(",
+             address, ')');
+  if (type.kind == scalar::f16) return concat("vload_half(0, ", pointer, ')');
+  const std::string value = packed ? concat("vload3(0, ", pointer, ')') : concat('*', pointer);
+  if (type.kind != scalar::boolean) return value;
+  return concat("min(", value, ", (", device_name(type), ")1)");
+}
+
+expression_source generate_expression(const schema& record, const expression& given,
+                                      expression_form form) {
+  if (given.text.find('\0') != std::string::npos) throw error("the expression holds a NUL byte");
+  check_names(given.values);
+  const std::vector<field_use> field_uses = find_field_uses(record, given.text);
+  const bool is_statements = form.is == kind::statements;
+  const std::string_view variable = is_statements ? "r" : "clsoa_r";
+
+  expression_source result;
+  std::map<std::size_t, bool> writes_column;
+  std::string loads;
+  std::string stores;
+  for (std::size_t index = 0; index < field_uses.size(); ++index) {
+    if (!field_uses[index].named) continue;
+    const field& leaf = record.fields[index];
+    result.fields.push_back(&leaf);
+    const std::string member = member_of(variable, leaf);
+    const std::string address = address_of(record, leaf);
+    loads +=
+        each_element(leaf, concat(member, " = ", read_value(leaf.type, leaf.packed, address), ';'));
+    const bool writes = is_statements && field_uses[index].may_write;
+    if (writes) stores += each_element(leaf, write_value(leaf, address, member));
+    writes_column[leaf.column] |= writes;
+  }
+  for (const auto& [column, writes] : writes_column) result.uses.push_back({column, true, writes});
+
+  std::string returned = "void";
+  std::string opening = "#define return goto clsoa_done\n{\n";
+  std::string closing = concat(";}\n#undef return\nclsoa_done:;\n", stores);
+  if (!is_statements) {
+    const bool is_condition = form.is == kind::condition;
+    const bool is_bool = is_condition || form.result == value_type{scalar::boolean, 1};
+    returned = is_bool ? "bool" : private_type(form.result);
+    // Being const, it makes an error of = written for ==.
+    opening = "const clsoa_record r = clsoa_r;\nreturn (\n";
+    closing = ");\n";
+    result.definitions = is_condition ? define("CLSOA_CONDITION") + define("CLSOA_SUM", "uint") +
+                                            define("CLSOA_UNROLL", 8)
+                                      : define("CLSOA_VALUE", private_type(form.result));
+  }
+  result.before = concat(
+      "#pragma clang diagnostic error \"-Wincompatible-pointer-types-discards-qualifiers\"\n",
+      record_type(record), parameter_macros(result.uses, given.values), "CLSOA_INLINE ", returned,
+      " clsoa_visit(ulong clsoa_i, CLSOA_PARAMETERS) {\nclsoa_record ", variable, ";\n", loads,
+      named_constants(given.values), opening);
+  // The blank line is for a text that ends in a backslash.
+  result.after = concat("\n\n", closing, "}\n", kernels::expression);
+  return result;
+}
+
+}  // namespace clsoa::detail::algorithm

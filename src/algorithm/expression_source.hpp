@@ -1,0 +1,40 @@
+#pragma once
+
+// A user's expression as OpenCL C: pure functions.
+
+#include "schema/schema.hpp"
+
+#include <clsoa/detail/algorithm_core.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clsoa::detail::algorithm {
+
+/// What the text is, and so which kernel of kernels/expression.cl runs it.
+struct expression_form {
+  enum class kind : std::uint8_t { condition, value, statements } is{};
+  value_type result{};  ///< Of a value.
+};
+
+/// The source is kernels/group.cl with `definitions`, then `before`, the user's text and `after`.
+/// The kernel's last parameters are the pitch, each column of `uses`, and each named value.
+struct expression_source {
+  std::string definitions;
+  std::string before;
+  std::string after;
+  std::vector<column_use> uses;
+  std::vector<const field*> fields;  ///< Those that the text names.
+};
+
+/// Throws clsoa::error if a value's name or the text's brackets are at fault.
+expression_source generate_expression(const schema& record, const expression& given,
+                                      expression_form form);
+
+/// Reads a value at the `global uchar*` that `address` gives: a half as a float, a bool as 0 or 1.
+std::string read_value(value_type type, bool packed, std::string_view address);
+
+}  // namespace clsoa::detail::algorithm

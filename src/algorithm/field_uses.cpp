@@ -1,0 +1,158 @@
+#include "algorithm/field_uses.hpp"
+
+#include "schema/text.hpp"
+
+#include <clsoa/error.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+namespace clsoa::detail::algorithm {
+namespace {
+
+constexpr auto modifiers = std::to_array<std::string_view>(
+    {"<<=", ">>=", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "="});
+constexpr auto other_pairs =
+    std::to_array<std::string_view>({"==", "!=", "<=", ">=", "&&", "->", "%:", "??"});
+
+bool is_word(char c) {
+  const auto code = static_cast<unsigned char>(c);
+  return std::isalnum(code) != 0 || c == '_' || code > 127;
+}
+
+/// The tokens of a text, without its comments. Beyond either end there are empty ones.
+class token_list {
+ public:
+  explicit token_list(std::string_view text) : text_(text) {
+    for (std::string_view rest = text; !rest.empty();) {
+      const std::string_view token = rest.substr(0, length_of_first(rest));
+      rest.remove_prefix(token.size());
+      const bool is_blank = std::isspace(static_cast<unsigned char>(token[0])) != 0 ||
+                            token.starts_with("//") || token.starts_with("/*");
+      if (!is_blank) tokens_.push_back(token);
+    }
+    match_brackets();
+  }
+
+  [[nodiscard]] std::size_t size() const { return tokens_.size(); }
+  std::string_view operator[](std::size_t at) const { return at < size() ? tokens_[at] : ""; }
+  /// The token after the bracket that closes this one.
+  [[nodiscard]] std::size_t after_brackets(std::size_t open) const { return closers_[open] + 1; }
+
+ private:
+  [[noreturn]] void refuse(std::string_view token, std::string_view fault) const {
+    const std::string_view before = text_.substr(0, token.data() - text_.data());
+    throw error(concat("the ", token, " at line ", std::ranges::count(before, '\n') + 1,
+                       ", column ", before.size() - before.rfind('\n'), " of ", in_quotes(text_),
+                       ' ', fault));
+  }
+
+  [[nodiscard]] std::size_t length_of_first(std::string_view rest) const {
+    if (rest.starts_with("//")) return rest.find_first_of("\r\n");
+    if (rest.starts_with("/*")) {
+      const std::size_t end = rest.find("*/", 2);
+      if (end == std::string_view::npos) refuse(rest.substr(0, 2), "is never closed");
+      return end + 2;
+    }
+    if (rest[0] == '"' || rest[0] == '\'') {
+      for (std::size_t at = 1; at < rest.size(); at += rest[at] == '\\' ? 2 : 1) {
+        if (rest[at] == rest[0]) return at + 1;
+      }
+      refuse(rest.substr(0, 1), "is never closed");
+    }
+    if (is_word(rest[0])) return std::ranges::find_if_not(rest, is_word) - rest.begin();
+    for (const std::string_view each : other_pairs) {
+      if (rest.starts_with(each)) return each.size();
+    }
+    for (const std::string_view each : modifiers) {
+      if (rest.starts_with(each)) return each.size();
+    }
+    return 1;
+  }
+
+  void match_brackets() {
+    constexpr std::string_view opening = "([{";
+    constexpr std::string_view closing = ")]}";
+    closers_.resize(size());
+    std::vector<std::size_t> open;
+    for (std::size_t at = 0; at < size(); ++at) {
+      if (opening.find(tokens_[at]) != std::string_view::npos) open.push_back(at);
+      const std::size_t kind = closing.find(tokens_[at]);
+      if (kind == std::string_view::npos) continue;
+      if (open.empty() || tokens_[open.back()][0] != opening[kind]) {
+        refuse(tokens_[at], "closes nothing");
+      }
+      closers_[open.back()] = at;
+      open.pop_back();
+    }
+    if (!open.empty()) refuse(tokens_[open.back()], "is never closed");
+  }
+
+  std::string_view text_;
+  std::vector<std::string_view> tokens_;
+  std::vector<std::size_t> closers_;
+};
+
+/// The preprocessor and the compiler's own keywords can hide a use, or make a write of it.
+bool is_opaque(std::string_view token) {
+  return token == "#" || token == "%:" || token == "??" || token == "\\" || token == "asm" ||
+         token.starts_with("__") || token == "_Generic";
+}
+
+/// Whether the tokens from `first` up to `end`, which name a value, are modified or pointed to.
+bool is_modified(const token_list& tokens, std::size_t first, std::size_t end) {
+  std::size_t before = first - 1;
+  while (tokens[before] == "(") --before;
+  if (tokens[before] == "&" || tokens[before] == "++" || tokens[before] == "--") return true;
+  while (tokens[end] == ")" || tokens[end] == "." || tokens[end] == "[") {
+    end = tokens[end] == "[" ? tokens.after_brackets(end) : end + (tokens[end] == "." ? 2 : 1);
+  }
+  return std::ranges::find(modifiers, tokens[end]) != modifiers.end();
+}
+
+struct mention {
+  const node* member = nullptr;
+  bool may_write = true;
+};
+
+/// Follows the members and subscripts after the `r` at `first`.
+mention follow_mention(const node& record, const token_list& tokens, std::size_t first) {
+  const node* reached = &record;
+  std::size_t next = first + 1;
+  while (reached->kind == shape_kind::record) {
+    const auto member = std::ranges::find(reached->members, tokens[next + 1], &node::name);
+    if (tokens[next] != "." || member == reached->members.end()) return {reached};
+    reached = &*member;
+    next += 2;
+    for (std::size_t depth = 0; depth < reached->dimensions.size(); ++depth) {
+      if (tokens[next] != "[") return {reached};  // The array may become a pointer.
+      next = tokens.after_brackets(next);
+    }
+  }
+  return {reached, is_modified(tokens, first, next)};
+}
+
+}  // namespace
+
+std::vector<field_use> find_field_uses(const schema& record, std::string_view text) {
+  std::vector<field_use> uses(record.fields.size());
+  const auto note = [&](mention found) {
+    for (std::size_t index = 0; index < uses.size(); ++index) {
+      const field& leaf = record.fields[index];
+      const bool within = found.member == &record.root ||
+                          std::ranges::find(leaf.route, found.member) != leaf.route.end();
+      if (within && !leaf.hidden) uses[index] = {true, uses[index].may_write || found.may_write};
+    }
+  };
+  const token_list tokens(text);
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (is_opaque(tokens[at])) note({&record.root});
+    if (tokens[at] == "r" && tokens[at - 1] != "." && tokens[at - 1] != "->") {
+      note(follow_mention(record.root, tokens, at));
+    }
+  }
+  return uses;
+}
+
+}  // namespace clsoa::detail::algorithm

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "schema/schema.hpp"
+
+#include <string_view>
+#include <vector>
+
+namespace clsoa::detail::algorithm {
+
+struct field_use {
+  bool named = false;
+  bool may_write = false;
+};
+
+/// What OpenCL C over a record `r` does with each of its fields. Wherever the text leaves room for
+/// doubt, the answer errs towards more. Throws clsoa::error if a bracket, comment or quote is left
+/// open or closed twice, since the text would then run into the code around it.
+std::vector<field_use> find_field_uses(const schema& record, std::string_view text);
+
+}  // namespace clsoa::detail::algorithm

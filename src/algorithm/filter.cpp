@@ -1,0 +1,119 @@
+// A condition is evaluated once, into a flag for each record. The flags become a list of indices,
+// and each column is then gathered through that.
+
+#include "kernels/filter.hpp"
+#include "algorithm/expression.hpp"
+#include "algorithm/move.hpp"
+#include "algorithm/replacement.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace clsoa::detail::algorithm {
+namespace {
+
+/// The verdicts on some consecutive records.
+struct window {
+  record_range records;
+  chunking chunks;
+  scratch flags;
+  scratch chunk_matches;
+  std::size_t matches = 0;
+};
+
+class verdicts {
+ public:
+  verdicts(const workshop& shop, const container& records, const expression& condition,
+           bool keeps_flags)
+      : shop_(shop), records_(records) {
+    const bound_expression test(shop, records, condition, {expression_form::kind::condition});
+    for (std::size_t first = 0; first < records.size(); first += tuning.window) {
+      window& part = windows_.emplace_back();
+      part.records = {first, std::min(tuning.window, records.size() - first)};
+      part.chunks = shop.coarse_chunks(part.records.count);
+      if (keeps_flags) part.flags = shop.borrow(round_up(part.records.count, sizeof(cl_uchar16)));
+      part.chunk_matches = shop.borrow(part.chunks.count * sizeof(cl_uint));
+      test.run(part.chunks.count, argument_pack(part.records.count, part.chunks.size, first,
+                                                part.flags, part.chunk_matches));
+    }
+    for (window& part : windows_) {
+      const auto counts = shop.read<cl_uint>(part.chunk_matches, part.chunks.count);
+      part.matches = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
+      matches_ += part.matches;
+    }
+  }
+
+  [[nodiscard]] std::size_t matches() const noexcept { return matches_; }
+
+  /// Copies the records with this verdict, in order, to `to` from its record `next` on.
+  void copy(bool verdict, const columns& to, std::size_t next) const {
+    for (const window& part : windows_) {
+      const std::size_t count = verdict ? part.matches : part.records.count - part.matches;
+      if (count == 0) continue;
+      const scratch list = shop_.borrow(count * sizeof(cl_uint));
+      const program_text program{
+          "filter", define("CLSOA_SUM", "uint"), {kernels::filter}, 18 * sizeof(cl_ushort)};
+      shop_.run(shop_.kernel("list_flagged", program), part.chunks.count, part.flags,
+                part.chunk_matches, verdict, part.records.count, part.chunks.size, list);
+      gather_columns(shop_, shop_.prepare_all(records_, false), part.records.first, to, next,
+                     all_columns(records_.type()), {list.get(), count});
+      next += count;
+    }
+  }
+
+ private:
+  const workshop& shop_;
+  const container& records_;
+  std::vector<window> windows_;
+  std::size_t matches_ = 0;
+};
+
+}  // namespace
+
+std::size_t count_if(const container& records, const expression& condition) {
+  return as_algorithm("count_if", records, [&] {
+    const workshop shop({&records});
+    return verdicts(shop, records, condition, false).matches();
+  });
+}
+
+std::size_t copy_if(const container& from, container& to, const expression& condition) {
+  return as_algorithm("copy_if", from, [&] {
+    const workshop shop({&from, &to});
+    const verdicts found(shop, from, condition, true);
+    replacement result(shop, to, found.matches());
+    found.copy(true, result.allocate(), 0);
+    result.install();
+    return found.matches();
+  });
+}
+
+std::size_t erase_if(container& records, const expression& condition) {
+  return as_algorithm("erase_if", records, [&] {
+    const workshop shop({&records});
+    const verdicts found(shop, records, condition, true);
+    if (found.matches() > 0) {
+      replacement result(shop, records, records.size() - found.matches());
+      found.copy(false, result.allocate(), 0);
+      result.install();
+    }
+    return found.matches();
+  });
+}
+
+std::size_t partition(container& records, const expression& condition) {
+  return as_algorithm("partition", records, [&] {
+    const workshop shop({&records});
+    const verdicts found(shop, records, condition, true);
+    if (found.matches() > 0 && found.matches() < records.size()) {
+      replacement result(shop, records, records.size());
+      const columns& parted = result.allocate();
+      found.copy(true, parted, 0);
+      found.copy(false, parted, found.matches());
+      result.install();
+    }
+    return found.matches();
+  });
+}
+
+}  // namespace clsoa::detail::algorithm

@@ -1,0 +1,111 @@
+#include "algorithm/move.hpp"
+
+#include "algorithm/bundle.hpp"
+#include "algorithm/reduce.hpp"
+#include "algorithm/replacement.hpp"
+#include "kernels/move.hpp"
+#include "runtime/scope_exit.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+namespace clsoa::detail::algorithm {
+namespace {
+
+program_text program_for(const column& moved, index_list indices) {
+  const element_units units(moved.stride);
+  return {"move",
+          concat(define("UNIT", units.name), define("UNITS", units.count),
+                 define("INDEX", unsigned_name(indices.width))),
+          {kernels::move}};
+}
+
+index_list checked_indices(const workshop& shop, const container& indices, std::size_t limit) {
+  const strided_values values = own_values(shop, indices);
+  require_below(shop, values, limit, "index", "records");
+  return {values.buffer, values.count, values.stride};
+}
+
+void scatter_columns(const workshop& shop, const container& from, index_list indices,
+                     container& to) {
+  const std::vector<column>& layout = to.type().columns;
+  const columns& source = shop.prepare_all(from, false);
+
+  // This writes in place, so all that can be refused comes first.
+  std::vector<group_kernel> movers;
+  movers.reserve(layout.size());
+  for (const column& each : layout) {
+    movers.push_back(shop.kernel("scatter", program_for(each, indices)));
+  }
+  const scratch winners = shop.borrow(to.size() * sizeof(cl_uint));
+  const chunking chunks = shop.fine_chunks(indices.count);
+  const group_kernel elect = shop.kernel("elect", program_for(layout[0], indices));
+  for (const bool resets : {true, false}) {
+    shop.run(elect, chunks.count, indices.buffer, winners, resets, indices.count, chunks.size);
+  }
+
+  const std::vector<column_use> uses = uses_of(all_columns(to.type()), true, true);
+  column_store& store = *to.prepare(shop.on(), uses);
+  const columns& target = store.device();
+  const scope_exit even_on_failure([&] { to.commit(uses, nullptr); });
+  store.overwrite(uses, {0, to.size()}, [&] {
+    for (std::size_t index = 0; index < layout.size(); ++index) {
+      shop.run(movers[index], chunks.count * layout[index].planes, source.buffers[index].get(),
+               source.capacity, target.buffers[index].get(), target.capacity, indices.buffer,
+               winners, indices.count, chunks.size, chunks.count);
+    }
+  });
+}
+
+}  // namespace
+
+element_units::element_units(std::size_t stride)
+    : size(std::min(std::size_t{1} << std::countr_zero(stride), sizeof(cl_uint4))),
+      count(stride / size),
+      name(size == sizeof(cl_uint4) ? "uint4" : unsigned_name(size)) {}
+
+void gather_columns(const workshop& shop, const columns& from, std::size_t from_first,
+                    const columns& to, std::size_t to_first, std::span<const std::size_t> which,
+                    index_list indices) {
+  if (indices.count == 0) return;
+  const chunking chunks = shop.fine_chunks(indices.count);
+  for (const std::size_t index : which) {
+    const column& each = from.type->columns[index];
+    shop.run(shop.kernel("gather", program_for(each, indices)), chunks.count * each.planes,
+             from.buffers[index].get(), from.capacity, from_first, to.buffers[index].get(),
+             to.capacity, to_first, indices.buffer, indices.count, chunks.size, chunks.count);
+  }
+}
+
+void gather(const container& from, const container& indices, container& to) {
+  as_algorithm("gather", from, [&] {
+    const workshop shop({&from, &indices, &to});
+    const index_list list = checked_indices(shop, indices, from.size());
+    replacement result(shop, to, list.count);
+    if (list.count > 0) {
+      gather_at_random(shop, shop.prepare_all(from, false), from.size(), result.allocate(),
+                       all_columns(from.type()), list);
+    }
+    result.install();
+  });
+}
+
+void scatter(const container& from, const container& indices, container& to) {
+  as_algorithm("scatter", from, [&] {
+    if (indices.size() != from.size()) {
+      throw error(concat("there are ", indices.size(), " indices; give one for each record"));
+    }
+    if (&to == &from || &to == &indices) {
+      throw error("the output is also an input; scatter from a copy");
+    }
+    if (from.size() > std::numeric_limits<cl_uint>::max()) {
+      throw error("at most 4294967295 records can be scattered at once");
+    }
+    const workshop shop({&from, &indices, &to});
+    const index_list list = checked_indices(shop, indices, to.size());
+    if (list.count > 0) scatter_columns(shop, from, list, to);
+  });
+}
+
+}  // namespace clsoa::detail::algorithm

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "algorithm/workshop.hpp"
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+namespace clsoa::detail::algorithm {
+
+/// Integers on the device, none of them negative or out of range.
+struct index_list {
+  cl_mem buffer = nullptr;
+  std::size_t count = 0;
+  std::size_t width = sizeof(cl_uint);
+};
+
+/// to[to_first + k] = from[from_first + indices[k]], one column after another.
+/// It suits indices that ascend.
+void gather_columns(const workshop& shop, const columns& from, std::size_t from_first,
+                    const columns& to, std::size_t to_first, std::span<const std::size_t> which,
+                    index_list indices);
+
+/// An element of a column, as `count` of the widest type that divides it.
+struct element_units {
+  explicit element_units(std::size_t stride);
+  std::size_t size;
+  std::size_t count;
+  std::string name;
+};
+
+}  // namespace clsoa::detail::algorithm

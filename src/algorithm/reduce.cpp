@@ -1,0 +1,178 @@
+#include "algorithm/reduce.hpp"
+
+#include "algorithm/expression.hpp"
+#include "algorithm/replacement.hpp"
+#include "kernels/reduce.hpp"
+#include "launch/values.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+namespace clsoa::detail::algorithm {
+namespace {
+
+// Longer runs of floating-point additions would lose accuracy.
+constexpr std::size_t most_terms_per_item = 4096;
+
+std::string operation_macros(reduction how, value_type type) {
+  const auto macros = [&](std::string_view combine, std::string_view identity) {
+    return define("COMBINE(a, b)", combine) + define("IDENTITY", "((CLSOA_SUM)", identity, ')');
+  };
+  if (how == reduction::sum) return macros("((a) + (b))", "0");
+  const bool is_min = how == reduction::min;
+  if (is_floating(type.kind)) return macros(is_min ? "fmin(a, b)" : "fmax(a, b)", "NAN");
+  const bool is_signed = is_signed_integer(type.kind);
+  return is_min ? macros("min(a, b)", is_signed ? "LONG_MAX" : "ULONG_MAX")
+                : macros("max(a, b)", is_signed ? "LONG_MIN" : "0");
+}
+
+program_text program_for(const strided_values& terms, reduction how, value_type result) {
+  // Signed overflow is undefined, and unsigned sums have the same bits.
+  if (how == reduction::sum) result.kind = without_sign(result.kind);
+  const std::string name = device_name(result);
+  return {"reduce",
+          concat(define("CLSOA_SUM", name), define("STRIDE", terms.stride),
+                 define("READ(address)", "convert_", name, '(',
+                        read_value(terms.type, terms.packed, "address"), ')'),
+                 operation_macros(how, result)),
+          {kernels::reduce},
+          device_size(result)};
+}
+
+scratch reduce_chunks(const workshop& shop, const strided_values& terms, reduction how,
+                      value_type result, chunking chunks) {
+  scratch results = shop.borrow(chunks.count * device_size(result));
+  shop.run(shop.kernel("reduce_chunks", program_for(terms, how, result)), chunks.count,
+           terms.buffer, terms.offset, terms.count, chunks.size, results);
+  return results;
+}
+
+template <class T>
+T combine(reduction how, T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return how == reduction::sum   ? a + b
+           : how == reduction::min ? std::fmin(a, b)
+                                   : std::fmax(a, b);
+  } else {
+    const auto wrapped = static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b);
+    if (how == reduction::sum) return static_cast<T>(wrapped);
+    return how == reduction::min ? std::min(a, b) : std::max(a, b);
+  }
+}
+
+/// The device leaves a `Part` for each chunk. Combining those here saves a launch.
+template <class Part, class Total = Part>
+std::array<Total, 16> reduce_as(scalar part_kind, const workshop& shop, const strided_values& terms,
+                                reduction how) {
+  const value_type part{part_kind, terms.type.lanes};
+  const std::size_t pitch = device_size(part) / sizeof(Part);
+  const chunking chunks = shop.coarse_chunks(terms.count, most_terms_per_item);
+  const std::vector<Part> parts =
+      shop.read<Part>(reduce_chunks(shop, terms, how, part, chunks), chunks.count * pitch);
+  std::array<Total, 16> totals{};
+  for (std::size_t lane = 0; lane < part.lanes; ++lane) {
+    Total total = parts[lane];
+    for (std::size_t at = lane + pitch; at < parts.size(); at += pitch) {
+      total = combine<Total>(how, total, parts[at]);
+    }
+    totals[lane] = total;
+  }
+  return totals;
+}
+
+/// As `reduced_t` has it.
+value_type result_type(value_type term, reduction how) {
+  if (how != reduction::sum || term.lanes > 1 || term.kind == scalar::f64) return term;
+  if (is_floating(term.kind)) return {scalar::f32};
+  return {is_signed_integer(term.kind) ? scalar::i64 : scalar::u64};
+}
+
+void reduce_values(const workshop& shop, const strided_values& terms, reduction how, void* result) {
+  const scalar kind = terms.type.kind;
+  const auto deliver = [&](scalar total_kind, const auto& totals) {
+    convert_value({total_kind, terms.type.lanes}, totals.data(),
+                  on_device(result_type(terms.type, how)), static_cast<std::byte*>(result));
+  };
+  if (kind == scalar::f64) {
+    deliver(kind, reduce_as<double>(kind, shop, terms, how));
+  } else if (is_floating(kind)) {
+    std::array<float, 16> rounded{};
+    std::ranges::transform(reduce_as<float, double>(scalar::f32, shop, terms, how), rounded.begin(),
+                           [](double total) { return static_cast<float>(total); });
+    deliver(scalar::f32, rounded);
+  } else if (is_signed_integer(kind)) {
+    deliver(scalar::i64, reduce_as<std::int64_t>(scalar::i64, shop, terms, how));
+  } else {
+    deliver(scalar::u64, reduce_as<std::uint64_t>(scalar::u64, shop, terms, how));
+  }
+}
+
+void require_summable(value_type term, value_type sum) {
+  const bool fits = term.lanes == sum.lanes && sum.kind != scalar::boolean &&
+                    sum.kind != scalar::f16 && (is_floating(sum.kind) || !is_floating(term.kind));
+  if (fits) return;
+  throw error(concat("sums of ", device_name(term), " cannot be kept as ",
+                     sum.kind == scalar::boolean ? "bool" : device_name(sum),
+                     "; use a container of ", device_name(result_type(term, reduction::sum))));
+}
+
+}  // namespace
+
+void scan_values(const workshop& shop, const strided_values& terms, value_type sum_type,
+                 bool inclusive, cl_mem sums) {
+  const chunking chunks = shop.coarse_chunks(terms.count, most_terms_per_item);
+  scratch starts;
+  if (chunks.count > 1) {
+    starts = reduce_chunks(shop, terms, reduction::sum, sum_type, chunks);
+    scan_values(shop, dense_values(sum_type, chunks.count, starts.get()), sum_type, false,
+                starts.get());
+  }
+  shop.run(shop.kernel("scan_chunks", program_for(terms, reduction::sum, sum_type)), chunks.count,
+           terms.buffer, terms.offset, terms.count, chunks.size, starts, inclusive, sums);
+}
+
+void require_below(const workshop& shop, const strided_values& integers, std::size_t limit,
+                   std::string_view noun, std::string_view counted) {
+  if (integers.count == 0) return;
+  // Widened and taken as unsigned, a negative number is larger than any limit.
+  const std::uint64_t worst =
+      reduce_as<std::uint64_t>(scalar::u64, shop, integers, reduction::max)[0];
+  if (worst < limit) return;
+  throw error(concat(noun, ' ',
+                     is_signed_integer(integers.type.kind)
+                         ? concat(static_cast<std::int64_t>(worst))
+                         : concat(worst),
+                     " is out of range for ", limit, ' ', counted));
+}
+
+void reduce(const container& records, const operand& term, reduction how, void* result) {
+  as_algorithm("reduce", records, [&] {
+    const workshop shop({&records});
+    const located_values terms = locate_values(shop, records, term);
+    require_supported(*shop.on(), terms.type, "the field");
+    if (terms.count > 0) return reduce_values(shop, terms, how, result);
+    if (how == reduction::sum) return;
+    throw error(concat("an empty container has no ", how == reduction::min ? "min" : "max"));
+  });
+}
+
+void scan(const container& records, container& sums, const operand& term, bool inclusive) {
+  as_algorithm(inclusive ? "inclusive_scan" : "exclusive_scan", records, [&] {
+    const workshop shop({&records, &sums});
+    const located_values terms = locate_values(shop, records, term);
+    const value_type sum_type = sums.type().root.value;
+    require_summable(terms.type, sum_type);
+    require_supported(*shop.on(), terms.type, "the field");
+    require_supported(*shop.on(), sum_type, "the sum");
+    replacement result(shop, sums, terms.count);
+    if (terms.count > 0) {
+      scan_values(shop, terms, sum_type, inclusive, result.allocate().buffers[0].get());
+    }
+    result.install();
+  });
+}
+
+}  // namespace clsoa::detail::algorithm

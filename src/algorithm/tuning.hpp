@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace clsoa::detail::algorithm {
+
+enum class device_path : std::uint8_t {
+  portable,  ///< Work-groups that cooperate through local memory, in plain OpenCL 1.2.
+  serial,    ///< One work-item to a chunk, for CPUs.
+  nvidia,    ///< The portable path with a faster sort.
+};
+
+/// Tests shrink these, so that a few thousand records reach every path.
+struct algorithm_tuning {
+  std::optional<device_path> path;  ///< Overrides what suits the device.
+  std::size_t largest_group = 256;
+  /// Filters work on this many records at a time, so that 32-bit indices serve for any number.
+  std::size_t window = std::size_t{1} << 28;
+  /// Planes of fewer records stay in the cache, and gain nothing from being bundled.
+  std::size_t fewest_bundled = std::size_t{1} << 21;
+  /// Bundling fewer planes than this costs more than it saves.
+  std::size_t fewest_planes = 3;
+};
+
+inline algorithm_tuning tuning;
+
+}  // namespace clsoa::detail::algorithm

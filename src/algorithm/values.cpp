@@ -1,0 +1,88 @@
+#include "algorithm/values.hpp"
+
+#include "algorithm/expression.hpp"
+
+#include <algorithm>
+
+namespace clsoa::detail::algorithm {
+namespace {
+
+/// The field that the member is, or is one lane of.
+const field& field_around(const schema& record, byte_range member) {
+  const auto around = std::ranges::find_if(record.fields, [&](const field& leaf) {
+    return !leaf.hidden && leaf.host_offset <= member.offset &&
+           member.offset + member.size <= leaf.host_offset + data_size(leaf.type);
+  });
+  const field& leaf = around != record.fields.end() ? *around : record.field_at(member);
+  if (leaf.dimensions.empty()) return leaf;
+  throw error(concat(record.display_name(leaf),
+                     " is an array; pick an element with clsoa::computed, as in "
+                     "computed<float>(\"r.weights[2]\")"));
+}
+
+located_values compute(const workshop& shop, const container& records, const operand& what) {
+  const value_type type = what.formula_type;
+  require_supported(*shop.on(), type, "the computed value");
+  const bound_expression formula(shop, records, *what.formula,
+                                 {expression_form::kind::value, type});
+  located_values result{dense_values(type, records.size(), nullptr)};
+  if (result.count == 0) return result;
+  result.computed = shop.borrow(result.count * result.stride);
+  result.buffer = result.computed.get();
+  const chunking chunks = shop.fine_chunks(result.count);
+  formula.run(chunks.count, argument_pack(result.count, chunks.size, result.buffer));
+  return result;
+}
+
+}  // namespace
+
+strided_values dense_values(value_type type, std::size_t count, cl_mem buffer) {
+  return {.type = type, .count = count, .buffer = buffer, .stride = device_size(type)};
+}
+
+located_values locate_values(const workshop& shop, const container& records, const operand& what) {
+  if (what.formula != nullptr) return compute(shop, records, what);
+  const schema& record = records.type();
+  const field& leaf = field_around(record, what.member);
+  const bool is_lane = what.member.size < data_size(leaf.type);
+
+  located_values result;
+  result.type = is_lane ? value_type{leaf.type.kind, 1} : leaf.type;
+  result.count = records.size();
+  result.offset = leaf.column_offset + what.member.offset - leaf.host_offset;
+  result.stride = record.columns[leaf.column].stride;
+  result.packed = leaf.packed && !is_lane;
+  if (record.is_plain(leaf) && !is_lane) result.whole_column = leaf.column;
+  if (result.count > 0) {
+    const column_use use{leaf.column};
+    result.buffer = records.prepare(shop.on(), {&use, 1})->device().buffers[leaf.column].get();
+  }
+  return result;
+}
+
+strided_values own_values(const workshop& shop, const container& values) {
+  return locate_values(shop, values, {{0, values.type().record_size()}});
+}
+
+bool is_floating(scalar kind) {
+  return kind == scalar::f16 || kind == scalar::f32 || kind == scalar::f64;
+}
+
+bool is_signed_integer(scalar kind) { return without_sign(kind) != kind; }
+
+scalar without_sign(scalar kind) {
+  switch (kind) {
+    case scalar::i8:
+      return scalar::u8;
+    case scalar::i16:
+      return scalar::u16;
+    case scalar::i32:
+      return scalar::u32;
+    case scalar::i64:
+      return scalar::u64;
+    default:
+      return kind;
+  }
+}
+
+}  // namespace clsoa::detail::algorithm
