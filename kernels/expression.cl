@@ -8,20 +8,31 @@ CLSOA_KERNEL void clsoa_expression(ulong clsoa_count, ulong clsoa_chunk, ulong c
                                    global uchar* restrict clsoa_flags,
                                    global uint* restrict clsoa_matches, CLSOA_PARAMETERS) {
   local clsoa_sum_space clsoa_space;
+  const ulong clsoa_end = min((get_group_id(0) + 1) * clsoa_chunk, clsoa_count);
+  ulong clsoa_i = get_group_id(0) * clsoa_chunk + CLSOA_ITEM;
   uint clsoa_mine = 0;
-  if (clsoa_flags) {
-#pragma unroll CLSOA_UNROLL
-    CLSOA_FOR_CHUNK(clsoa_i, get_group_id(0), clsoa_chunk, clsoa_count) {
-      const uchar clsoa_flag = clsoa_visit(clsoa_first + clsoa_i, CLSOA_ARGUMENTS);
-      clsoa_flags[clsoa_i] = clsoa_flag;
-      clsoa_mine += clsoa_flag;
+
+  // Eight verdicts before any is stored keep as many loads in flight.
+  for (; clsoa_i + 7 * CLSOA_GROUP < clsoa_end; clsoa_i += 8 * CLSOA_GROUP) {
+    uchar clsoa_batch[8];
+#pragma unroll
+    for (uint clsoa_k = 0; clsoa_k < 8; ++clsoa_k) {
+      clsoa_batch[clsoa_k] =
+          clsoa_visit(clsoa_first + clsoa_i + clsoa_k * CLSOA_GROUP, CLSOA_ARGUMENTS);
+      clsoa_mine += clsoa_batch[clsoa_k];
     }
-  } else {
-#pragma unroll CLSOA_UNROLL
-    CLSOA_FOR_CHUNK(clsoa_i, get_group_id(0), clsoa_chunk, clsoa_count) {
-      clsoa_mine += clsoa_visit(clsoa_first + clsoa_i, CLSOA_ARGUMENTS);
+    if (!clsoa_flags) continue;
+#pragma unroll
+    for (uint clsoa_k = 0; clsoa_k < 8; ++clsoa_k) {
+      clsoa_flags[clsoa_i + clsoa_k * CLSOA_GROUP] = clsoa_batch[clsoa_k];
     }
   }
+  for (; clsoa_i < clsoa_end; clsoa_i += CLSOA_GROUP) {
+    const uchar clsoa_flag = clsoa_visit(clsoa_first + clsoa_i, CLSOA_ARGUMENTS);
+    if (clsoa_flags) clsoa_flags[clsoa_i] = clsoa_flag;
+    clsoa_mine += clsoa_flag;
+  }
+
   uint clsoa_total;
   clsoa_sum_before(clsoa_mine, &clsoa_space, &clsoa_total);
   if (CLSOA_ITEM == 0) clsoa_matches[get_group_id(0)] = clsoa_total;

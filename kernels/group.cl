@@ -6,6 +6,9 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+// Unrolling is only a hint, and some drivers print their warnings.
+#pragma clang diagnostic ignored "-Wpass-failed"
+
 #define CLSOA_KERNEL kernel __attribute__((reqd_work_group_size(CLSOA_GROUP, 1, 1)))
 // In a function that is not inlined, PoCL may let work-groups share their local memory.
 #define CLSOA_INLINE static inline __attribute__((always_inline))

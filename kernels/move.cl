@@ -3,12 +3,15 @@
 
 #if CLSOA_GROUP == 1
 #define PARTS 1
+#define BATCH 1
 typedef struct {
   UNIT units[UNITS];
 } part;
 #else
 // A work-item for each unit keeps the accesses of wide elements coalesced.
 #define PARTS UNITS
+// So many loads are issued before the first is waited for.
+#define BATCH (UNITS == 3 ? 12 : 4)
 typedef UNIT part;
 #endif
 
@@ -19,10 +22,21 @@ CLSOA_KERNEL void gather(global const part* restrict from, ulong from_pitch, ulo
   const uint plane = (uint)get_group_id(0) / (uint)chunks;
   from += (plane * from_pitch + from_first) * PARTS;
   to += (plane * to_pitch + to_first) * PARTS;
-  const ulong which = get_group_id(0) - plane * chunks;
-#pragma unroll 4
-  CLSOA_FOR_CHUNK(k, which, chunk * PARTS, count * PARTS) {
-    to[k] = from[(ulong)indices[k / PARTS] * PARTS + k % PARTS];
+  const ulong first = (get_group_id(0) - plane * chunks) * chunk;
+  const uint parts = min(chunk, count - first) * PARTS;
+  indices += first;
+  to += first * PARTS;
+  for (uint start = CLSOA_ITEM; start < parts; start += BATCH * CLSOA_GROUP) {
+    part held[BATCH];
+#pragma unroll
+    for (uint n = 0; n < BATCH; ++n) {
+      const uint k = min(start + n * CLSOA_GROUP, parts - 1);
+      held[n] = from[(ulong)indices[k / PARTS] * PARTS + k % PARTS];
+    }
+#pragma unroll
+    for (uint n = 0; n < BATCH; ++n) {
+      if (start + n * CLSOA_GROUP < parts) to[start + n * CLSOA_GROUP] = held[n];
+    }
   }
 }
 

@@ -8,6 +8,7 @@ target_sources(clsoa PRIVATE
   radix_sort.cpp
   reduce.cpp
   replacement.cpp
+  result_reader.cpp
   scratch.cpp
   sort.cpp
   values.cpp

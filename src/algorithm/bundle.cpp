@@ -81,8 +81,9 @@ void gather_at_random(const workshop& shop, const columns& from, std::size_t fro
   }
   const std::size_t row_limit = std::min<std::size_t>(
       widest_row, shop.on()->caps().max_allocation / from_count / quad * quad);
+  const std::size_t fewest_planes = shop.path() == device_path::serial ? 3 : 2;
   // Packing reads every record, so most of them should be wanted.
-  const bool pays = narrow.size() >= tuning.fewest_planes && from_count >= tuning.fewest_bundled &&
+  const bool pays = narrow.size() >= fewest_planes && from_count >= tuning.fewest_bundled &&
                     indices.count >= from_count / 2 && row_limit >= wide_element;
   gather_columns(shop, from, 0, to, 0, pays ? wide : which, indices);
   if (!pays) return;

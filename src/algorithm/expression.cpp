@@ -38,8 +38,8 @@ void require_parameter_room(const runtime& owner, const expression_source& sourc
 
 handle<cl_program> build(const runtime& owner, const schema& record, const expression& given,
                          const expression_source& source, std::size_t group_size) {
-  for (const field* leaf : source.fields) {
-    require_supported(owner, leaf->type, record.display_name(*leaf));
+  for (const field& leaf : record.fields) {
+    require_supported(owner, leaf.type, record.display_name(leaf));
   }
   for (const named_value& each : given.values) {
     require_supported(owner, each.type, concat("arg(", in_quotes(each.name), ')'));
@@ -52,9 +52,7 @@ handle<cl_program> build(const runtime& owner, const schema& record, const expre
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   compilation built = compile(owner, concat(head, text, source.after), "");
   if (built.status == CL_SUCCESS) return std::move(built.program);
-  if (owner.caps().is_simulator) {
-    built.log = renumber_log(built.log, static_cast<std::size_t>(std::ranges::count(head, '\n')));
-  }
+  built.log = renumber_log(built.log, static_cast<std::size_t>(std::ranges::count(head, '\n')));
   const prelude_type type{&record};
   throw error(concat("building ", in_quotes(text), " failed with ", status_name(built.status),
                      explain_failure(built.log, text, {&type, 1})),

@@ -133,7 +133,6 @@ expression_source generate_expression(const schema& record, const expression& gi
   for (std::size_t index = 0; index < field_uses.size(); ++index) {
     if (!field_uses[index].named) continue;
     const field& leaf = record.fields[index];
-    result.fields.push_back(&leaf);
     const std::string member = member_of(variable, leaf);
     const std::string address = address_of(record, leaf);
     loads +=
@@ -154,8 +153,7 @@ expression_source generate_expression(const schema& record, const expression& gi
     // Being const, it makes an error of = written for ==.
     opening = "const clsoa_record r = clsoa_r;\nreturn (\n";
     closing = ");\n";
-    result.definitions = is_condition ? define("CLSOA_CONDITION") + define("CLSOA_SUM", "uint") +
-                                            define("CLSOA_UNROLL", 8)
+    result.definitions = is_condition ? define("CLSOA_CONDITION") + define("CLSOA_SUM", "uint")
                                       : define("CLSOA_VALUE", private_type(form.result));
   }
   result.before = concat(

@@ -27,7 +27,6 @@ struct expression_source {
   std::string before;
   std::string after;
   std::vector<column_use> uses;
-  std::vector<const field*> fields;  ///< Those that the text names.
 };
 
 /// Throws clsoa::error if a value's name or the text's brackets are at fault.

@@ -32,7 +32,8 @@ class verdicts {
       part.records = {first, std::min(tuning.window, records.size() - first)};
       part.chunks = shop.coarse_chunks(part.records.count);
       if (keeps_flags) part.flags = shop.borrow(round_up(part.records.count, sizeof(cl_uchar16)));
-      part.chunk_matches = shop.borrow(part.chunks.count * sizeof(cl_uint));
+      const std::size_t bytes = part.chunks.count * sizeof(cl_uint);
+      part.chunk_matches = keeps_flags ? shop.borrow(bytes) : shop.borrow_for_host(bytes);
       test.run(part.chunks.count, argument_pack(part.records.count, part.chunks.size, first,
                                                 part.flags, part.chunk_matches));
     }

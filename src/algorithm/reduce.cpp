@@ -42,12 +42,10 @@ program_text program_for(const strided_values& terms, reduction how, value_type 
           device_size(result)};
 }
 
-scratch reduce_chunks(const workshop& shop, const strided_values& terms, reduction how,
-                      value_type result, chunking chunks) {
-  scratch results = shop.borrow(chunks.count * device_size(result));
+void reduce_chunks(const workshop& shop, const strided_values& terms, reduction how,
+                   value_type result, chunking chunks, const scratch& results) {
   shop.run(shop.kernel("reduce_chunks", program_for(terms, how, result)), chunks.count,
            terms.buffer, terms.offset, terms.count, chunks.size, results);
-  return results;
 }
 
 template <class T>
@@ -70,8 +68,9 @@ std::array<Total, 16> reduce_as(scalar part_kind, const workshop& shop, const st
   const value_type part{part_kind, terms.type.lanes};
   const std::size_t pitch = device_size(part) / sizeof(Part);
   const chunking chunks = shop.coarse_chunks(terms.count, most_terms_per_item);
-  const std::vector<Part> parts =
-      shop.read<Part>(reduce_chunks(shop, terms, how, part, chunks), chunks.count * pitch);
+  const scratch results = shop.borrow_for_host(chunks.count * device_size(part));
+  reduce_chunks(shop, terms, how, part, chunks, results);
+  const std::vector<Part> parts = shop.read<Part>(results, chunks.count * pitch);
   std::array<Total, 16> totals{};
   for (std::size_t lane = 0; lane < part.lanes; ++lane) {
     Total total = parts[lane];
@@ -90,11 +89,12 @@ value_type result_type(value_type term, reduction how) {
   return {is_signed_integer(term.kind) ? scalar::i64 : scalar::u64};
 }
 
-void reduce_values(const workshop& shop, const strided_values& terms, reduction how, void* result) {
+void reduce_values(const workshop& shop, const strided_values& terms, reduction how,
+                   std::byte* result) {
   const scalar kind = terms.type.kind;
   const auto deliver = [&](scalar total_kind, const auto& totals) {
     convert_value({total_kind, terms.type.lanes}, totals.data(),
-                  on_device(result_type(terms.type, how)), static_cast<std::byte*>(result));
+                  on_device(result_type(terms.type, how)), result);
   };
   if (kind == scalar::f64) {
     deliver(kind, reduce_as<double>(kind, shop, terms, how));
@@ -126,7 +126,8 @@ void scan_values(const workshop& shop, const strided_values& terms, value_type s
   const chunking chunks = shop.coarse_chunks(terms.count, most_terms_per_item);
   scratch starts;
   if (chunks.count > 1) {
-    starts = reduce_chunks(shop, terms, reduction::sum, sum_type, chunks);
+    starts = shop.borrow(chunks.count * device_size(sum_type));
+    reduce_chunks(shop, terms, reduction::sum, sum_type, chunks, starts);
     scan_values(shop, dense_values(sum_type, chunks.count, starts.get()), sum_type, false,
                 starts.get());
   }
@@ -148,12 +149,16 @@ void require_below(const workshop& shop, const strided_values& integers, std::si
                      " is out of range for ", limit, ' ', counted));
 }
 
-void reduce(const container& records, const operand& term, reduction how, void* result) {
+void reduce(const container& records, const operand& term, reduction how,
+            std::span<std::byte> result) {
   as_algorithm("reduce", records, [&] {
     const workshop shop({&records});
     const located_values terms = locate_values(shop, records, term);
     require_supported(*shop.on(), terms.type, "the field");
-    if (terms.count > 0) return reduce_values(shop, terms, how, result);
+    if (result.size() < data_size(result_type(terms.type, how))) {
+      throw error("this is a struct; name the field within it, as in (&Ray::origin, &Vec::x)");
+    }
+    if (terms.count > 0) return reduce_values(shop, terms, how, result.data());
     if (how == reduction::sum) return;
     throw error(concat("an empty container has no ", how == reduction::min ? "min" : "max"));
   });

@@ -54,7 +54,7 @@ scratch scratch_pool::borrow(std::size_t size) {
     found.size = ample <= owner_.caps().max_allocation ? ample : size;
     // Not under the lock: a shortage calls trim().
     found.buffer = in_context([&] { return concat("allocating ", size, " bytes of scratch"); },
-                              [&] { return owner_.allocate(found.size); });
+                              [&] { return allocate_(found.size); });
   }
   const std::scoped_lock lock(mutex_);
   on_loan_ += found.size;

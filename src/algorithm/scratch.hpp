@@ -3,7 +3,9 @@
 #include "runtime/runtime.hpp"
 
 #include <cstddef>
+#include <functional>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 namespace clsoa::detail::algorithm {
@@ -20,6 +22,7 @@ class scratch {
   ~scratch();
 
   [[nodiscard]] cl_mem get() const noexcept { return buffer_.get(); }
+  [[nodiscard]] bool is_from(const scratch_pool& pool) const noexcept { return pool_ == &pool; }
 
   /// Gives the pool this buffer of `size` bytes, or nothing if it is null, in place of the loan.
   void repay_with(memory other, std::size_t size) noexcept;
@@ -34,7 +37,13 @@ class scratch {
 /// on loan at once, and lets the oldest go first.
 class scratch_pool final : public service {
  public:
-  explicit scratch_pool(runtime& owner) : owner_(owner) {}
+  using allocator = std::function<memory(std::size_t)>;
+
+  /// Of ordinary device memory.
+  explicit scratch_pool(runtime& owner)
+      : scratch_pool(owner, [&owner](std::size_t size) { return owner.allocate(size); }) {}
+  scratch_pool(runtime& owner, allocator allocate)
+      : owner_(owner), allocate_(std::move(allocate)) {}
 
   /// At least `size` uninitialised bytes, and at most twice as many.
   scratch borrow(std::size_t size);
@@ -53,6 +62,7 @@ class scratch_pool final : public service {
   void take_back(std::size_t loan, entry returned) noexcept;
 
   runtime& owner_;
+  allocator allocate_;
   std::mutex mutex_;
   std::vector<entry> idle_;  ///< Oldest first.
   std::size_t idle_bytes_ = 0;

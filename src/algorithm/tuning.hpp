@@ -19,9 +19,7 @@ struct algorithm_tuning {
   /// Filters work on this many records at a time, so that 32-bit indices serve for any number.
   std::size_t window = std::size_t{1} << 28;
   /// Planes of fewer records stay in the cache, and gain nothing from being bundled.
-  std::size_t fewest_bundled = std::size_t{1} << 21;
-  /// Bundling fewer planes than this costs more than it saves.
-  std::size_t fewest_planes = 3;
+  std::size_t fewest_bundled = std::size_t{1} << 22;
 };
 
 inline algorithm_tuning tuning;

@@ -1,5 +1,6 @@
 #include "algorithm/workshop.hpp"
 
+#include "algorithm/result_reader.hpp"
 #include "kernels/group.hpp"
 
 #include <algorithm>
@@ -123,9 +124,12 @@ void workshop::run(group_kernel kernel, std::size_t groups, const argument_pack&
   kernel.kernel->run(on_->stream(), groups, kernel.group_size, arguments.bytes());
 }
 
-void workshop::read_bytes(cl_mem buffer, std::span<std::byte> to) const {
-  const finish_on_failure guard(on_->stream());
-  wait(on_->stream().read({buffer, 0, to.size()}, to.data()));
+scratch workshop::borrow_for_host(std::size_t bytes) const {
+  return on_->use<result_reader>().borrow(bytes);
+}
+
+void workshop::read_bytes(const scratch& buffer, std::span<std::byte> to) const {
+  on_->use<result_reader>().read(buffer, to);
   on_->stream().confirm(known_failures_);
 }
 

@@ -74,6 +74,8 @@ class workshop {
   [[nodiscard]] device_path path() const noexcept { return path_; }
 
   [[nodiscard]] scratch borrow(std::size_t bytes) const { return pool_.borrow(bytes); }
+  /// For a few results that one kernel writes, and only `read` reads.
+  [[nodiscard]] scratch borrow_for_host(std::size_t bytes) const;
 
   /// Every column, current on the device. The container must not be empty.
   const columns& prepare_all(const container& records, bool writes) const;
@@ -100,12 +102,12 @@ class workshop {
   template <class T>
   [[nodiscard]] std::vector<T> read(const scratch& buffer, std::size_t count) const {
     std::vector<T> result(count);
-    read_bytes(buffer.get(), std::as_writable_bytes(std::span(result)));
+    read_bytes(buffer, std::as_writable_bytes(std::span(result)));
     return result;
   }
 
  private:
-  void read_bytes(cl_mem buffer, std::span<std::byte> to) const;
+  void read_bytes(const scratch& buffer, std::span<std::byte> to) const;
 
   runtime_ptr on_;
   scratch_pool& pool_;

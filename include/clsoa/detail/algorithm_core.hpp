@@ -58,7 +58,8 @@ void gather(const container& from, const container& indices, container& to);
 void scatter(const container& from, const container& indices, container& to);
 
 /// `result` is a zeroed `reduced_t`.
-void reduce(const container& records, const operand& term, reduction how, void* result);
+void reduce(const container& records, const operand& term, reduction how,
+            std::span<std::byte> result);
 void scan(const container& records, container& sums, const operand& term, bool inclusive);
 
 }  // namespace clsoa::detail::algorithm

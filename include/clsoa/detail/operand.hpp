@@ -7,6 +7,7 @@
 #include <clsoa/field_ref.hpp>
 
 #include <cstdint>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -122,7 +123,7 @@ template <class Reached, reduction How>
 reduced_t<Reached, How> reduce_along(const container& records, cursor<Reached> term,
                                      reducer<How> /*how*/) {
   reduced_t<Reached, How> result{};
-  reduce(records, term.at, How, &result);
+  reduce(records, term.at, How, std::as_writable_bytes(std::span(&result, 1)));
   return result;
 }
 

@@ -1,0 +1,14 @@
+// Stands in for thrust.cu in a build without nvcc.
+
+#include "baselines.hpp"
+
+namespace bench::with_thrust {
+
+bool available() { return false; }
+
+std::function<double()> sort(float_records /*records*/) { return {}; }
+std::function<double()> copy_if(float_records /*records*/) { return {}; }
+std::function<double()> count_if(float_records /*records*/) { return {}; }
+std::function<double()> sum(float_records /*records*/) { return {}; }
+
+}  // namespace bench::with_thrust

@@ -1,0 +1,72 @@
+#include "algorithm/result_reader.hpp"
+
+#include "runtime/mapped_region.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace clsoa::detail::algorithm {
+namespace {
+
+constexpr std::size_t slot_size = 64 << 10;
+
+void read_into(const command_stream& stream, cl_mem buffer, std::span<std::byte> to) {
+  const finish_on_failure guard(stream);
+  wait(stream.read({buffer, 0, to.size()}, to.data()));
+}
+
+using create_buffer_nv = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t,
+                                              void*, cl_int*);
+
+/// Null unless the device has that extension.
+create_buffer_nv find_create_buffer_nv(const runtime& owner) {
+  const auto extensions =
+      query<std::string>(clGetDeviceInfo, owner.device(), cl_device_info{CL_DEVICE_EXTENSIONS});
+  if (extensions.find("cl_nv_create_buffer") == std::string::npos) return nullptr;
+  auto* platform =
+      query<cl_platform_id>(clGetDeviceInfo, owner.device(), cl_device_info{CL_DEVICE_PLATFORM});
+  return reinterpret_cast<create_buffer_nv>(
+      clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV"));
+}
+
+}  // namespace
+
+result_reader::result_reader(runtime& owner) : owner_(owner) {
+  const create_buffer_nv create_buffer = find_create_buffer_nv(owner);
+  if (create_buffer == nullptr) return;
+  on_host_.emplace(owner, [&owner, create_buffer](std::size_t size) {
+    constexpr cl_bitfield location_host = 1;
+    return create("creating a buffer", create_buffer, owner.context(),
+                  cl_mem_flags{CL_MEM_READ_WRITE}, location_host, size, nullptr);
+  });
+}
+
+scratch result_reader::borrow(std::size_t size) {
+  return (on_host_ ? *on_host_ : owner_.use<scratch_pool>()).borrow(size);
+}
+
+void result_reader::read(const scratch& buffer, std::span<std::byte> to) {
+  if (on_host_ && buffer.is_from(*on_host_)) {
+    mapped_region mapped(owner_.stream(), memory::retain(buffer.get()), CL_MAP_READ, 0, to.size());
+    std::copy_n(mapped.data(), to.size(), to.data());
+    return;
+  }
+  const std::unique_lock held(mutex_, std::try_to_lock);
+  if (!held || to.size() > slot_size) return read_into(owner_.stream(), buffer.get(), to);
+  if (!slot_) {
+    slot_ = allocate_host(slot_size);
+    pinned_ = pin::attempt(owner_, slot_.get(), slot_size);
+  }
+  read_into(owner_.stream(), buffer.get(), {slot_.get(), to.size()});
+  std::copy_n(slot_.get(), to.size(), to.data());
+}
+
+void result_reader::trim() {
+  if (on_host_) on_host_->trim();
+  const std::unique_lock held(mutex_, std::try_to_lock);
+  if (!held) return;
+  pinned_.reset();
+  slot_.reset();
+}
+
+}  // namespace clsoa::detail::algorithm

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "algorithm/scratch.hpp"
+#include "runtime/host_memory.hpp"
+#include "runtime/pinning.hpp"
+#include "runtime/runtime.hpp"
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+
+namespace clsoa::detail::algorithm {
+
+/// Brings counts and partial results to the host. On NVIDIA, waiting for a read into ordinary
+/// memory takes longer than summing millions of values, so this keeps a little that is pinned.
+class result_reader final : public service {
+ public:
+  explicit result_reader(runtime& owner);
+
+  /// Where the driver offers it, a buffer in the host's memory, so that reading needs no copy.
+  scratch borrow(std::size_t size);
+  /// Blocks, and fills `to` from the start of the buffer, which may be any scratch memory.
+  void read(const scratch& buffer, std::span<std::byte> to);
+  void trim() override;
+
+ private:
+  runtime& owner_;
+  std::optional<scratch_pool> on_host_;
+  std::mutex mutex_;
+  host_memory slot_;
+  std::shared_ptr<pin> pinned_;
+};
+
+}  // namespace clsoa::detail::algorithm
