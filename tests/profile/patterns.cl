@@ -65,6 +65,13 @@ kernel void shared(PARAMS) {
   out[65536 + I] = tile[255 - get_local_id(0)] + length(vload3(I, a));
 }
 
+kernel void vectors(PARAMS) {
+  ((global float4*)out)[I] = (float4)(a[I], I, 1, 2);
+  ((global float4*)out)[65536 + I] = (float4)(I, 2 * I, 3 * I, 4 * I);
+  SOA_VIEW(Cell, cells);
+  cells.normal[I] *= 2;
+}
+
 kernel void fields(PARAMS) {
   SOA_VIEW(Cell, cells);
   Cell cell = Cell_load(cells, I);

@@ -28,7 +28,7 @@ class Counts(unittest.TestCase):
     @classmethod
     def setUpClass(cls) -> None:
         cls.report = report_of(*patterns("counted_by_hardware", "branches", "loops", "calls",
-                                         "rows_2d", "shared", "fields"))
+                                         "rows_2d", "shared", "vectors", "fields"))
 
     def test_sectors_are_those_that_nvidias_counters_give(self) -> None:
         for text, sectors, efficiency, pattern, stride in [
@@ -86,6 +86,12 @@ class Counts(unittest.TestCase):
         wide = find(self.report, "shared", "vload3")
         self.assertEqual((wide["requests"], wide["sectors_per_request"], wide["efficiency"]),
                          (3 * 64 * 8, 12, 1))
+
+    def test_a_vector_is_stored_in_one_request_and_its_padding_is_not_used(self) -> None:
+        [accesses] = [each["accesses"] for each in self.report["kernels"] if each["name"] == "vectors"]
+        self.assertEqual([(each["requests"], each["sectors_per_request"], each["efficiency"], each["pattern"])
+                          for each in accesses if each["kind"] == "store"],
+                         [(64 * 8, 16, share, "coalesced") for share in (1, 1, 0.75)])
 
     def test_the_preludes_accesses_are_the_users_and_name_their_fields(self) -> None:
         load = find(self.report, "fields", "Cell_load", "cells")

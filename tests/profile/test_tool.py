@@ -78,7 +78,7 @@ class Tool(CaseWithFolder):
         # Only Oclgrind compiles for SPIR.
         words = self.workload(fine="out[get_global_id(0)] = 1;",
                               endless="#ifdef __SPIR__\nwhile (((volatile global float*)out)[0] != 5) {}\n#endif")
-        fine, endless = report_of("--fail-under", 1, *words, status=2)["kernels"]
+        fine, endless = report_of("--fail-under", 1, "--groups", 1, *words, status=2)["kernels"]
         self.assertEqual((fine["complete"], endless["complete"]), (True, False))
         self.assertIn("too long to simulate", endless["notes"][0])
 

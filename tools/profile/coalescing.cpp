@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdlib>
 #include <map>
 #include <optional>
@@ -82,7 +83,10 @@ pattern classify(const warp_access& access, std::size_t sector) {
   if (distinct == 1 || (step == 0 && distinct <= access.lanes.size() / 8))
     return {pattern_kind::broadcast};
 
-  if (step && std::abs(*step) == access.size) {
+  // A three-lane vector is followed by its padding.
+  const std::int64_t padded = access.size % 3 == 0 ? access.size / 3 * 4 : access.size;
+  if (step && (std::abs(*step) == access.size ||
+               (std::abs(*step) == padded && std::has_single_bit(std::uint64_t(padded))))) {
     return {any_row_straddles(access, *step, sector) ? pattern_kind::misaligned
                                                      : pattern_kind::coalesced};
   }

@@ -126,6 +126,9 @@ exit_status profile(options chosen) {
       chosen, [&](const sample& each) { totals.add(each); }, notes);
   report all = totals.result();
   all.notes = notes;
+  std::ranges::stable_sort(all.kernels, {}, [&](const kernel_report& each) {
+    return std::ranges::find(chosen.kernels, each.name);
+  });
   if (failure) {
     say("the program " + *failure);
     all.notes.push_back("The program " + *failure + '.');

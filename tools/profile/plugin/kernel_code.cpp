@@ -7,10 +7,12 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/Support/CommandLine.h>
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace clsoa::profiler {
@@ -101,6 +103,35 @@ const llvm::DILocation* nearest_line(const llvm::Instruction& instruction) {
   return nearest;
 }
 
+/// A store to a vector, or to one of its lanes.
+struct vector_store {
+  std::vector<const llvm::Value*> address;  ///< A pointer and the indices that lead to the vector.
+  const llvm::FixedVectorType* type = nullptr;
+  std::optional<std::size_t> lane;
+};
+
+vector_store as_vector_store(const llvm::Instruction& instruction) {
+  const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+  if (store == nullptr) return {};
+  vector_store result{{store->getPointerOperand()},
+                      llvm::dyn_cast<llvm::FixedVectorType>(store->getValueOperand()->getType()),
+                      {}};
+  const auto* step = llvm::dyn_cast<llvm::GEPOperator>(store->getPointerOperand());
+  if (step == nullptr) return result;
+  result.address.assign(step->value_op_begin(), step->value_op_end());
+  const auto* last = llvm::dyn_cast<llvm::ConstantInt>(result.address.back());
+  if (result.type == nullptr && last != nullptr && step->getNumIndices() > 1) {
+    result.address.pop_back();
+    const std::vector<llvm::Value*> indices(step->idx_begin(), step->idx_end() - 1);
+    result.type = llvm::dyn_cast<llvm::FixedVectorType>(
+        llvm::GetElementPtrInst::getIndexedType(step->getSourceElementType(), indices));
+    result.lane = last->getZExtValue();
+  }
+  const auto* first = llvm::dyn_cast<llvm::ConstantInt>(result.address.back());
+  if (result.address.size() == 2 && first != nullptr && first->isZero()) result.address.pop_back();
+  return result;
+}
+
 bool observes_groups(const llvm::Function& function, std::set<const llvm::Function*>& seen) {
   if (!seen.insert(&function).second) return false;
   for (const llvm::Instruction& each : llvm::instructions(function)) {
@@ -142,6 +173,26 @@ const llvm::Value* parameter_of(const llvm::Function& kernel, unsigned index) {
 
 const llvm::Value* async_copy_pointer(const llvm::Instruction& instruction) {
   return calls_builtin(instruction, "async_work_group") ? global_pointer(instruction) : nullptr;
+}
+
+std::optional<joined_store> join_lanes(const llvm::Instruction& instruction) {
+  const vector_store own = as_vector_store(instruction);
+  if (own.type == nullptr || !own.lane) return std::nullopt;
+  std::set<std::size_t> lanes;
+  for (const llvm::Instruction& each : *instruction.getParent()) {
+    if (each.getDebugLoc() != instruction.getDebugLoc()) continue;
+    const vector_store other = as_vector_store(each);
+    if (other.address != own.address) continue;
+    if (!other.lane || (lanes.empty() && &each != &instruction)) return joined_store{};
+    lanes.insert(*other.lane);
+  }
+  const std::size_t width = own.type->getScalarSizeInBits() / 8;
+  const std::size_t low = *lanes.begin();
+  // Clang widens a three-lane vector to four wherever it has a vector's alignment.
+  const std::size_t whole =
+      own.type->getNumElements() == 3 ? width : width * own.type->getNumElements();
+  return joined_store{(*own.lane - low) * width, (*lanes.rbegin() + 1 - low) * width,
+                      std::gcd(whole, low * width)};
 }
 
 std::optional<unsigned> pointer_origin(const llvm::Instruction& instruction,

@@ -76,6 +76,17 @@ class control_path {
   bool enters_block_ = true;
 };
 
+/// Oclgrind splits a store of a vector into stores of its lanes, where hardware makes one. The
+/// first of them stands for all.
+struct joined_store {
+  std::size_t back = 0;  ///< Bytes from its own address to the lowest.
+  std::size_t size = 0;  ///< Zero for the others.
+  std::size_t alignment = 1;
+};
+
+/// Nothing unless the instruction stores a lane of a vector.
+std::optional<joined_store> join_lanes(const llvm::Instruction& instruction);
+
 /// The parameter that the instruction's pointer derives from, if the code shows it.
 std::optional<unsigned> pointer_origin(const llvm::Instruction& instruction,
                                        const llvm::Function& kernel);

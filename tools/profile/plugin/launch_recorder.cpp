@@ -84,7 +84,8 @@ const launch_recorder::known_site& launch_recorder::site_for(const control_path&
   if (!is_new) return at->second;
   if (std::optional<access_site> site = path.site_of(instruction, kind)) {
     at->second = {static_cast<std::uint32_t>(result_.sites.size()),
-                  pointer_origin(instruction, kernel_)};
+                  pointer_origin(instruction, kernel_), join_lanes(instruction)};
+    if (at->second.joined) site->alignment = at->second.joined->alignment;
     result_.sites.push_back(std::move(*site));
   }
   return at->second;
@@ -92,12 +93,16 @@ const launch_recorder::known_site& launch_recorder::site_for(const control_path&
 
 void launch_recorder::add(const known_site& site, std::uint64_t path, std::uint32_t lane,
                           std::uint64_t address, std::size_t size) {
+  if (site.joined) {
+    address -= site.joined->back;
+    size = site.joined->size;
+  }
+  if (!site.index || size == 0 || parameters_.empty()) return;
   const auto holds = [&](const address_range& each) {
     return address >= each.begin && address < each.end && size <= each.end - address;
   };
   // The code tells apart two parameters that were given one buffer.
   auto parameter = parameters_.begin() + site.parameter.value_or(0);
-  if (!site.index || size == 0 || parameters_.empty()) return;
   if (!holds(*parameter)) parameter = std::ranges::find_if(parameters_, holds);
   if (parameter == parameters_.end()) return;
   const auto index = static_cast<std::uint32_t>(parameter - parameters_.begin());

@@ -43,6 +43,7 @@ class launch_recorder {
   struct known_site {
     std::optional<std::uint32_t> index;
     std::optional<unsigned> parameter;
+    std::optional<joined_store> joined;
   };
 
   struct repeats {

@@ -51,10 +51,10 @@ struct session {
 
   /// No further group of a launch is watched after this many instructions.
   [[nodiscard]] std::uint64_t enough_instructions() const {
-    return std::max<std::size_t>(groups, 64) << 15;
+    return std::max<std::size_t>(groups, 4) << 15;
   }
   /// Those of all launches of a kernel. Only this stops a group that waits for another.
-  [[nodiscard]] std::uint64_t most_instructions() const { return 16 * enough_instructions(); }
+  [[nodiscard]] std::uint64_t most_instructions() const { return 4 * enough_instructions(); }
 };
 
 session& this_session() {
