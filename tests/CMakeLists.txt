@@ -4,6 +4,8 @@ if(NOT CLSOA_OCLGRIND)
   message(STATUS "Oclgrind was not found, so the tests will run on the default device only")
 endif()
 
+find_file(CLSOA_RUSTICL rusticl.icd PATHS /etc/OpenCL/vendors NO_DEFAULT_PATH)
+
 add_library(test_support OBJECT support/main.cpp support/support.cpp)
 target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(test_support PUBLIC clsoa::clsoa Catch2::Catch2)
@@ -17,10 +19,19 @@ target_link_libraries(test_headers PRIVATE test_support)
 target_precompile_headers(test_headers PRIVATE support/support.hpp)
 clsoa_enable_warnings(test_headers)
 
+# Runs a command on Mesa's rusticl, if that is installed.
+function(clsoa_add_rusticl_test name)
+  if(CLSOA_RUSTICL)
+    add_test(NAME ${name}.rusticl COMMAND ${ARGN})
+    set_tests_properties(${name}.rusticl PROPERTIES LABELS rusticl
+      ENVIRONMENT "OCL_ICD_VENDORS=${CLSOA_RUSTICL};RUSTICL_ENABLE=llvmpipe;CLSOA_DEVICE=rusticl")
+  endif()
+endfunction()
+
 # clsoa_add_test(<name> [NO_DEVICE] [NO_OCLGRIND] [BOTH_PATHS] [SOURCES <file>...])
 #
-# Builds <name>.cpp, and runs it on the default device and under Oclgrind. BOTH_PATHS adds runs
-# that force the transfer paths of shared-memory and of discrete devices.
+# Builds <name>.cpp, and runs it on the default device, on rusticl and under Oclgrind. BOTH_PATHS
+# adds runs that force the transfer paths of shared-memory and of discrete devices.
 function(clsoa_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_DEVICE;NO_OCLGRIND;BOTH_PATHS" "" "SOURCES")
   set(target test_${name})
@@ -36,6 +47,9 @@ function(clsoa_add_test name)
     endforeach()
   else()
     add_test(NAME ${name} COMMAND ${target})
+  endif()
+  if(NOT arg_NO_DEVICE)
+    clsoa_add_rusticl_test(${name} ${target} "~[not_rusticl]")
   endif()
   if(CLSOA_OCLGRIND AND NOT arg_NO_DEVICE AND NOT arg_NO_OCLGRIND)
     add_test(NAME ${name}.oclgrind COMMAND "${PROJECT_SOURCE_DIR}/tests/support/under_oclgrind"

@@ -126,7 +126,10 @@ TEST_CASE("grids are exact, or rounded up on request, in up to three dimensions"
   shape(clsoa::grid{cl::NDRange(6, 4, 2), cl::NDRange(3, 2, 1)}, out);
   CHECK(records_of(out) == std::vector<unsigned>{6, 4, 2, 3, 2, 1});
   shape(clsoa::at_least(cl::NDRange(33, 9)), out);
-  CHECK(records_of(out) == std::vector<unsigned>{64, 16, 1, 32, 8, 1});
+  const cl::Device device = clsoa::default_queue().device();
+  const bool is_small = shape.native().getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device) == 32;
+  CHECK(records_of(out) ==
+        std::vector<unsigned>{64, is_small ? 9U : 16U, 1, 32, is_small ? 1U : 8U, 1});
 
   check_error([&] { shape(clsoa::grid{10, 4}, out); }, {"\"shape\"", "do not divide", "at_least"});
   check_error([&] { shape(clsoa::grid{1 << 20, 1 << 20}, out); }, {"exceed"});

@@ -14,12 +14,16 @@ std::string carrier_type(value_type type) {
 
 std::string values_type(const schema& block) {
   const interleaving layout = block_values(block);
-  std::string members = layout.entries.empty() ? "uchar clsoa_unused;\n" : "";
+  std::string members;
+  std::size_t end = 0;
   for (const auto& [leaf, offset] : layout.entries) {
     members += concat(carrier_type(leaf->type), " at_", offset,
                       leaf->dimensions.empty() ? "" : concat('[', leaf->elements, ']'), ";  // ",
                       leaf->path, '\n');
+    end = offset + leaf->elements * device_size(leaf->type);
   }
+  // Mesa leaves padding at the end out of a parameter's size, unless it is a member.
+  if (end < layout.size) members += concat("uchar clsoa_padding[", layout.size - end, "];\n");
   const std::string name = block.root.type_name + "_values";
   return concat("\ntypedef struct {\n", indented(members), "} ", name, ";\n_Static_assert(sizeof(",
                 name, ") == ", layout.size, ", \"clsoa: this compiler pads ", name, "\");\n");

@@ -31,7 +31,7 @@ void sentinel::for_each_overlap(record_range range, Visit visit) const {
   std::size_t before = 0;
   for (const record_range& each : watched_) {
     const std::size_t first = std::max(each.first, range.first);
-    const std::size_t end = std::min(each.end(), range.end());
+    const std::size_t end = std::min({each.end(), range.end(), size_});
     if (first < end)
       visit(first, end - first, (before + first - each.first) * type_->record_size());
     before += each.count;
@@ -42,6 +42,7 @@ void sentinel::watch(const schema& type, const std::byte* records, std::size_t s
                      std::size_t favourite, bool everything) {
   stop();
   type_ = &type;
+  size_ = size;
   const std::size_t affordable = std::max<std::size_t>(small_vector / type.record_size(), 2);
   const bool whole = everything || size <= std::max(affordable, spread);
   const std::size_t samples = std::min(affordable, spread);

@@ -5,6 +5,7 @@
 
 #include <clsoa/detail/record_range.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -22,6 +23,9 @@ class sentinel {
              bool everything);
   void stop() noexcept { watched_.clear(); }
 
+  /// Records from `size` on have been removed, and their memory may have been reused since.
+  void truncate(std::size_t size) noexcept { size_ = std::min(size_, size); }
+
   /// Throws clsoa::error if a field within `range` has changed and the ledger knows of no write.
   /// Such changes are undone first, so that host and device agree again.
   void verify(std::byte* records, record_range range, const ledger& history) const;
@@ -34,6 +38,7 @@ class sentinel {
   void for_each_overlap(record_range range, Visit visit) const;
 
   const schema* type_ = nullptr;
+  std::size_t size_ = 0;
   std::vector<record_range> watched_;
   std::vector<std::byte> copies_;
 };

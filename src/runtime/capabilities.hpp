@@ -30,6 +30,8 @@ struct capabilities {
   bool shared_memory = false;
   /// Oclgrind: not thread-safe, and its build log ignores #line.
   bool is_simulator = false;
+  /// Mesa's rusticl reuses a build of the same text, though a file that it includes has changed.
+  bool overlooks_includes = false;
 
   /// A device with the smallest parameter space also limits their number.
   [[nodiscard]] std::size_t max_parameters() const {

@@ -136,9 +136,17 @@ void command_stream::flush() const { check(clFlush(get()), "flushing the queue")
 
 void command_stream::finish() const {
   const std::size_t known = log_->reported();
-  const cl_int status = insist(clFinish, get());
+  const cl_int status = drain();
   confirm(known);
   check(status, "finishing the queue");
+}
+
+cl_int command_stream::drain() const noexcept {
+  const command_log::position end = log_->now();
+  const cl_int status = insist(clFinish, get());
+  log_->wait_until(
+      end);  // Mesa 22's clFinish does not wait for commands that were already flushed.
+  return status;
 }
 
 void command_stream::confirm(std::size_t known) const {

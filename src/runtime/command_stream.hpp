@@ -60,6 +60,8 @@ class command_stream {
   void flush() const;
   /// Blocks, and throws clsoa::error if a command has failed unreported.
   void finish() const;
+  /// Blocks, and leaves any failure to the log.
+  cl_int drain() const noexcept;
   /// Throws clsoa::error if a command that has ended had failed, apart from the first `known`
   /// failures. Call it before trusting bytes that came from the device.
   void confirm(std::size_t known) const;
@@ -86,7 +88,7 @@ class finish_on_failure {
   finish_on_failure& operator=(const finish_on_failure&) = delete;
   ~finish_on_failure() {
     if (std::uncaught_exceptions() <= exceptions_) return;
-    insist(clFinish, stream_.get());
+    stream_.drain();
     stream_.log().acknowledge();
   }
 

@@ -30,7 +30,7 @@ runtime::runtime(handle<cl_command_queue> queue)
 
 runtime::~runtime() {
   // Queued writes may still read from a service's memory.
-  if (!process_is_exiting()) insist(clFinish, stream_.get());
+  if (!process_is_exiting()) stream_.drain();
   while (!services_.empty()) services_.pop_back();
 }
 

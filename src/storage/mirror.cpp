@@ -95,6 +95,7 @@ void mirror::fetch(std::size_t index, std::byte* out) {
 
 column_store& mirror::refresh_device(const runtime_ptr& on, std::span<const column_use> uses) {
   const std::size_t size = history_.size();
+  sentinel_.truncate(size);
   sentinel_.verify(records(), {0, size}, history_);
   if (!store_) store_ = std::make_unique<column_store>(on, type_);
   store_->grow(size, size);

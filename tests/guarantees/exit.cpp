@@ -36,6 +36,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     columns.download_async(results);
   }
   if (argc > 1 && std::string_view(argv[1]) == "from-a-thread") {
+    // Only the main thread's exit is seen before the driver's own destructors run.
+    clsoa::default_queue().finish();
+    adopted.finish();
     std::thread([] { std::exit(EXIT_SUCCESS); }).join();
   }
   // It runs before the destructors of the objects above.

@@ -136,6 +136,55 @@ std::vector<step> container_steps() {
   };
 }
 
+bool is_alive(const T& body) { return body.alive; }
+
+/// A permutation: the last record first.
+clsoa::soa_vector<std::uint32_t> backwards() {
+  clsoa::soa_vector<std::uint32_t> result;
+  for (std::uint32_t index = count; index-- > 0;) result.push_back(index);
+  return result;
+}
+
+std::vector<step> algorithm_steps() {
+  using enum target;
+  const auto by_id = EFFECT(std::ranges::stable_sort(r, {}, &T::id));
+  const auto reversed = EFFECT(std::ranges::reverse(r));
+  return {
+      {"sort", CALL(clsoa::sort(s.on_host, &T::id)), on_host, by_id},
+      {"sort columns that the program holds",
+       CALL((void)s.columns.buffer(&T::id); clsoa::sort(s.columns, &T::id)), columns, by_id, true},
+      {"sort_by_key", CALL(auto keys = backwards(); clsoa::sort_by_key(keys, s.on_device)),
+       on_device, reversed},
+      {"bin",
+       CALL(clsoa::soa_vector<std::uint32_t> starts; clsoa::bin(s.columns, starts, 30012, &T::id)),
+       columns, by_id},
+      {"count_if", ASK(clsoa::count_if(s.on_host, "r.alive") ==
+                       static_cast<std::size_t>(std::ranges::count_if(s.expected, is_alive)))},
+      {"copy_if", CALL(clsoa::copy_if(s.columns, s.on_device, "!r.alive")), on_device,
+       EFFECT(std::erase_if(r, is_alive))},
+      {"erase_if", CALL(clsoa::erase_if(s.columns, "r.alive")), columns,
+       EFFECT(std::erase_if(r, is_alive))},
+      {"partition", CALL(clsoa::partition(s.on_device, "r.alive")), on_device,
+       EFFECT(std::ranges::stable_partition(r, is_alive))},
+      {"for_each", CALL(clsoa::for_each(s.on_host, "r.id += n;", clsoa::arg("n", 2))), on_host,
+       EFFECT(for (T& each
+                   : r) each.id += 2)},
+      {"gather", CALL(clsoa::gather(s.on_device, backwards(), s.on_device)), on_device, reversed},
+      {"scatter", CALL(clsoa::scatter(s.columns, backwards(), s.on_device)), on_device, reversed,
+       true},
+      {"reduce", ASK(clsoa::reduce(s.columns, &T::id, clsoa::max) ==
+                     std::ranges::max(s.expected, {}, &T::id).id)},
+      {"scans",
+       [](scene& s) {
+         clsoa::soa_vector<int> before, through;
+         clsoa::exclusive_scan(s.on_device, before, &T::id);
+         clsoa::inclusive_scan(s.on_device, through, &T::id);
+         return through.get(1) == s.expected[0].id + s.expected[1].id &&
+                before.get(count - 1) == through.get(count - 2);
+       }},
+  };
+}
+
 void check_message(const clsoa::error& failure) {
   const std::string message = failure.what();
   INFO(message);
@@ -255,6 +304,12 @@ TEST_CASE("any call of any step may fail", "[faults]") {
   const bool shared = GENERATE(false, true);
   INFO((shared ? "shared memory" : "discrete memory"));
   run_script(container_steps(), shared, 0, {refusal, abortion, outage});
+}
+
+TEST_CASE("any call of any algorithm may fail", "[faults]") {
+  if (!has_layer()) return;
+  using enum layer::fault;
+  run_script(algorithm_steps(), true, 0, {refusal, abortion, outage});
 }
 
 TEST_CASE("any call may fail on an out-of-order queue", "[faults]") {

@@ -1,7 +1,6 @@
 #include "guarantees/layer.hpp"
 
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_layer.h>
+#include "guarantees/layer_entry.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -44,7 +43,6 @@ struct layer_state {
   std::set<std::string> violations;
 };
 
-cl_icd_dispatch driver;
 std::atomic<bool> loaded{false};
 std::atomic<bool> forbidden{false};
 thread_local bool spared = false;
@@ -300,7 +298,10 @@ cl_int release(Handle object) {
   return (driver.*Call)(object);
 }
 
+}  // namespace
+
 void install(cl_icd_dispatch& table) {
+  loaded = true;
 #define HOOK(entry)                              \
   hook<& cl_icd_dispatch::entry>::name = #entry; \
   table.entry = hook<&cl_icd_dispatch::entry>::call;
@@ -321,8 +322,6 @@ void install(cl_icd_dispatch& table) {
   HOOK(clEnqueueMarkerWithWaitList) HOOK(clEnqueueBarrierWithWaitList)
   // clang-format on
 }
-
-}  // namespace
 
 bool is_loaded() { return loaded; }
 
@@ -366,25 +365,3 @@ std::set<std::string> take_violations() {
 void forbid_calls() { forbidden = true; }
 
 }  // namespace layer
-
-cl_int clGetLayerInfo(cl_layer_info what, std::size_t size, void* value, std::size_t* needed) {
-  const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-  if (what != CL_LAYER_API_VERSION || (value != nullptr && size < sizeof(version))) {
-    return CL_INVALID_VALUE;
-  }
-  if (value != nullptr) std::memcpy(value, &version, sizeof(version));
-  if (needed != nullptr) *needed = sizeof(version);
-  return CL_SUCCESS;
-}
-
-cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_entries,
-                   const cl_icd_dispatch** own) {
-  static cl_icd_dispatch table;
-  *own_entries = std::min<cl_uint>(entries, sizeof(table) / sizeof(void*));
-  std::memcpy(&layer::driver, target, *own_entries * sizeof(void*));
-  table = layer::driver;
-  layer::install(table);
-  *own = &table;
-  layer::loaded = true;
-  return CL_SUCCESS;
-}

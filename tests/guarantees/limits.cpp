@@ -2,14 +2,18 @@
 
 #include "guarantees/fixtures.hpp"
 #include "runtime/command_log.hpp"
+#include "runtime/pinning.hpp"
 
 #include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <bit>
 #include <chrono>
+#include <cstring>
 #include <fstream>
 #include <iostream>
 #include <thread>
@@ -42,6 +46,11 @@ class address_space_limit {
 
  private:
   rlimit before_{};
+};
+
+struct Flagged {
+  std::uint8_t value;
+  bool flag;
 };
 
 struct Sample {
@@ -185,6 +194,9 @@ TEST_CASE("a double is refused by name on a device without fp64", "[limits]") {
   const disguised_device device({.numbers = {}, .has_double = false});
   const clsoa::queue on(fresh_native_queue());
   check_error([&] { (void)clsoa::build<Sample>(on, ""); }, {"Sample::weight", "cl_khr_fp64"});
+  clsoa::struct_of_arrays<Sample> samples(on, 3);
+  check_error([&] { clsoa::for_each(samples, "r.weight += 1;"); },
+              {"Sample::weight", "cl_khr_fp64"});
   // Transfers move bytes, and so need no doubles.
   const clsoa::struct_of_arrays<Sample> columns(on, 3, {1, 0.1});
   CHECK(records_of(columns)[2].weight == 0.1);
@@ -200,6 +212,7 @@ TEST_CASE("the limits of a very small device are kept to, or refused by name", "
   if (!has_layer()) return;
   const tiny_transfers tiny;
   const disguised_device device({.numbers = {{CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE},
+                                             {CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU},
                                              {CL_DEVICE_MAX_WORK_GROUP_SIZE, 12},
                                              {CL_DEVICE_VENDOR_ID, 0},
                                              {CL_DEVICE_ADDRESS_BITS, 32},
@@ -227,13 +240,18 @@ TEST_CASE("the limits of a very small device are kept to, or refused by name", "
   advance_all(clsoa::at_least(v.size()), v);
   advance(expected);
 
+  clsoa::sort(v, &T::id);
+  std::ranges::stable_sort(expected, {}, &T::id);
+  CHECK(clsoa::erase_if(v, "r.alive") ==
+        std::erase_if(expected, [](const T& b) { return b.alive; }));
+
   check_error([&] { advance_all(clsoa::grid{16, 16}, v); }, {"advance", "limit of 12"});
   check_error([&] { advance_all(std::size_t{1} << 32, v); }, {"advance", "work-items exceed"});
   check_error([&] { v.resize(mebibyte / 16 + 1); }, {"largest allocation", "pos"});
   check_error([&] { (void)program.kernel("wide"); }, {"wide", "129 parameters", "128"});
   check_error([&] { (void)program.kernel("tables"); }, {"tables", "3 constant", "allows 2"});
   check_error([&] { program.kernel("scratch")(1, cl::Local(1025)); }, {"scratch", "local memory"});
-  check_error([&] { (void)program.kernel("hoard"); }, {"hoard", "2048 bytes of local memory"});
+  check_error([&] { (void)program.kernel("hoard"); }, {"hoard", "local memory", "has 1024"});
   check_error([&] { program.kernel("lookup")(1, v.field(&T::mass)); },
               {"table", "constant", "1024"});
   CHECK(holds(v, expected));
@@ -295,4 +313,61 @@ TEST_CASE("a full device still takes and gives records, even while the queue wai
   gate.setStatus(CL_COMPLETE);
   CHECK(done.wait() == CL_SUCCESS);
   CHECK(holds(columns, records));
+}
+
+// The rest need a GPU, or all of one. They run only when named by their tags.
+
+TEST_CASE("more than 2^31 and 2^32 records are indexed correctly", "[.huge]") {
+  std::cout << clsoa::default_queue().device_name() << '\n';
+  const clsoa::kernel number = clsoa::build<>(R"(
+    kernel void number(global uchar* values, ulong count) {
+      size_t i = get_global_id(0);
+      if (i < count) values[i] += i % 251;
+    })")
+                                   .kernel("number");
+  const auto check = [&]<class Record>(Record zero, std::size_t count, auto... path) {
+    INFO(count << " records of " << sizeof(Record) << " bytes");
+    clsoa::soa_vector<Record> v(clsoa::default_queue(), count - 500, zero);
+    for (const std::size_t times : {1U, 2U}) {
+      number(clsoa::at_least(v.size()), v.field(path...), v.size());
+      // This makes the host's copy current, and has all of it uploaded again.
+      const auto* bytes = reinterpret_cast<const unsigned char*>(v.write().data());
+      for (std::size_t i = 0; i < 251; ++i) CHECK(bytes[i * sizeof(Record)] == times * i % 256);
+      const std::size_t period = 251 * sizeof(Record);
+      CHECK(std::memcmp(bytes, bytes + period, v.size() * sizeof(Record) - period) == 0);
+    }
+    v.resize(count, zero);
+    number(clsoa::at_least(count), v.field(path...), count);
+    CHECK(std::bit_cast<std::array<unsigned char, sizeof(Record)>>(v.get(count - 1))[0] ==
+          (count - 1) % 251);
+  };
+  check(std::uint8_t{}, (std::size_t{1} << 31) + 1001);
+  check(std::uint8_t{}, (std::size_t{1} << 32) + 1001);
+  // A bool must be made 0 or 1, so these records go through the kernels that split and join.
+  check(Flagged{}, (std::size_t{1} << 32) + 1001, &Flagged::value);
+}
+
+TEST_CASE("a real device that runs out of memory gives up its pins, and loses nothing", "[.full]") {
+  const clsoa::queue& on = clsoa::default_queue();
+  const std::size_t memory = on.device().getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  clsoa::soa_vector<Light> lights(on, 256 * mebibyte / sizeof(Light), light_number(1));
+  const Light* const records = lights.write().data();
+  light_kernel("dim")(clsoa::at_least(lights.size()), lights, 2);
+  const auto is_pinned = [&] {
+    return clsoa::detail::find_pin(*clsoa::detail::default_runtime(), records, 1) != nullptr;
+  };
+  REQUIRE(is_pinned());
+
+  std::vector<clsoa::struct_of_arrays<char>> ballast;
+  std::size_t taken = 0;
+  for (const std::size_t size : {4096 * mebibyte, 256 * mebibyte, 16 * mebibyte}) {
+    check_error(
+        [&] {
+          for (; taken < memory; taken += size) ballast.emplace_back(on).reserve(size);
+        },
+        {"allocating", "CL_"});
+  }
+  std::cout << taken / mebibyte << " of " << memory / mebibyte << " MiB were allocated\n";
+  CHECK(!is_pinned());
+  CHECK(lights.read().back().intensity == 2 * light_number(1).intensity);
 }

@@ -21,7 +21,7 @@ class twins {
         our_columns_(on) {}
 
   void step() {
-    switch (below(11)) {
+    switch (below(12)) {
       case 0:
       case 1:
       case 2:
@@ -36,6 +36,8 @@ class twins {
         return use_iterators();
       case 8:
         return use_whole();
+      case 9:
+        return run_algorithm(ours_, theirs_);
       default:
         return use_columns();
     }
@@ -79,6 +81,38 @@ class twins {
     }
   }
 
+  template <class Container>
+  void run_algorithm(Container& ours, std::vector<T>& theirs) {
+    const int divisor = 2 + static_cast<int>(below(9));
+    const clsoa::arg n("n", divisor);
+    const auto divides = [=](const T& body) { return body.id % divisor == 0; };
+    switch (below(6)) {
+      case 0:
+        clsoa::sort(ours, &T::id);
+        std::ranges::stable_sort(theirs, {}, &T::id);
+        break;
+      case 1:
+        REQUIRE(clsoa::erase_if(ours, "r.id % n == 0", n) == std::erase_if(theirs, divides));
+        break;
+      case 2:
+        clsoa::partition(ours, "r.id % n == 0", n);
+        std::ranges::stable_partition(theirs, divides);
+        break;
+      case 3:
+        clsoa::copy_if(our_spare_, ours, "r.id % n == 0", n);
+        theirs.clear();
+        std::ranges::copy_if(their_spare_, std::back_inserter(theirs), divides);
+        break;
+      case 4:
+        clsoa::for_each(ours, "r.id += n;", n);
+        for (T& each : theirs) each.id += divisor;
+        break;
+      default:
+        REQUIRE(clsoa::count_if(ours, "r.id % n == 0", n) ==
+                static_cast<std::size_t>(std::ranges::count_if(theirs, divides)));
+    }
+  }
+
   /// Transfers here stay in flight over later steps.
   void use_columns() {
     const std::size_t first = below(their_columns_.size() + 1);
@@ -109,6 +143,8 @@ class twins {
         next.expected.assign(part.begin(), part.end());
         next.done = our_columns_.download_async(next.records, first);
         return;
+      case 6:
+        return run_algorithm(our_columns_, their_columns_);
       default:
         return run_kernel(our_columns_, their_columns_);
     }
@@ -401,4 +437,16 @@ TEST_CASE("a write through a kept reference is caught wherever the docs say", "[
   kept[index].pos.z = -1;
   check_error([&] { (void)lights.read(); }, {"Light::pos", "record " + std::to_string(index)});
   CHECK(holds(lights, expected));
+}
+
+TEST_CASE("a record that was added and removed raises no alarm when an algorithm reuses its place",
+          "[random]") {
+  clsoa::soa_vector<int> v(10), all(10, 7);
+  v[0] = 1;
+  (void)std::as_const(v).buffer();
+  v.resize(5);
+  v.push_back(3);
+  v.pop_back();
+  clsoa::copy_if(all, v, "r == 7");
+  CHECK(holds(v, std::vector(10, 7)));
 }
