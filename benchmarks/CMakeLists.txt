@@ -8,9 +8,19 @@ add_executable(clsoa_bench
 )
 target_link_libraries(clsoa_bench PRIVATE clsoa::clsoa benchmark::benchmark)
 clsoa_enable_warnings(clsoa_bench)
+set_target_properties(clsoa_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
+add_subdirectory(algorithms)
+
+if(TARGET oclgrind-plugin)
+  target_sources(clsoa_bench PRIVATE profiler.cpp)
+  target_compile_definitions(clsoa_bench PRIVATE
+    "CLSOA_PROFILE_TOOL=\"$<TARGET_FILE:clsoa-profile>\""
+    "CLSOA_WORKLOADS=\"$<TARGET_FILE:profile_workloads>\"")
+  add_dependencies(clsoa_bench clsoa-profile profile_workloads)
+endif()
 
 set(includes "$<JOIN:$<TARGET_PROPERTY:clsoa,INTERFACE_INCLUDE_DIRECTORIES>,' -I'>")
-set_property(SOURCE overhead.cpp PROPERTY COMPILE_DEFINITIONS
+target_compile_definitions(clsoa_bench PRIVATE
   "CLSOA_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
   "CLSOA_COMPILE_COMMAND=\"'${CMAKE_CXX_COMPILER}' -std=c++20 -O2 -c -o /dev/null -I'${includes}'\"")
 

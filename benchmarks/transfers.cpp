@@ -1,6 +1,7 @@
 #include "harness.hpp"
 #include "link.hpp"
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <deque>
@@ -204,7 +205,8 @@ void one_record(benchmark::State& state) {
 void streamed(benchmark::State& state) {
   if (!on_gpu()) return state.SkipWithError("it needs a GPU");
   const bool pins = state.range(0) == 1;
-  const auto steps = state.range(1);
+  // On an H200, the medium kernel takes as long as a transfer.
+  const int steps = std::array{256, 660, 1536}.at(state.range(1));
   std::vector<Light> results(lights().size());
   std::deque<clsoa::pinned> pinned;
   if (pins) {
@@ -230,7 +232,7 @@ void streamed(benchmark::State& state) {
   };
   compare(state,
           {std::string("streamed, ") + (pins ? "pinned, " : "pageable, ") +
-               (steps < 1000 ? "short" : "long") + " kernel",
+               std::array{"short", "medium", "long"}.at(state.range(1)) + " kernel",
            "longest of the three", slowdown(1.35)},
           wall_time(ours), longest);
 }
@@ -261,7 +263,7 @@ CLSOA_BENCHMARK(plain_vector, 9)->DenseRange(0, 1);
 CLSOA_BENCHMARK(vector_round_trip, 9);
 CLSOA_BENCHMARK(one_field, 11)->DenseRange(0, 1);
 CLSOA_BENCHMARK(one_record, 11);
-CLSOA_BENCHMARK(streamed, 7)->ArgsProduct({{0, 1}, {256, 1536}});
+CLSOA_BENCHMARK(streamed, 7)->ArgsProduct({{0, 1}, {0, 1, 2}});
 CLSOA_BENCHMARK(both_ways, 7);
 CLSOA_BENCHMARK(vector_of_3_bytes, 21)->DenseRange(0, 1);
 CLSOA_BENCHMARK(vector_of_84_bytes, 5)->DenseRange(0, 1);

@@ -1,5 +1,5 @@
 // Lists, in order, the indices of the flags that equal `wanted`. `matches` counts each chunk's set
-// flags. The flags are 0 or 1, and their buffer is padded to a multiple of 16.
+// flags. The flags are 0 or 1.
 CLSOA_KERNEL void list_flagged(global const uchar* restrict flags,
                                global const uint* restrict matches, ulong wanted, ulong count,
                                ulong chunk, global uint* restrict list) {
@@ -25,12 +25,17 @@ CLSOA_KERNEL void list_flagged(global const uchar* restrict flags,
   for (uint tile = first; tile < end; tile += 16 * CLSOA_GROUP) {
     const uint mine = tile + 16 * CLSOA_ITEM;
     uint bits = 0;
-    if (mine < end) {
-      const uchar16 set = ((global const uchar16*)flags)[mine / 16];
-      const uint8 eights = convert_uint8(set.lo) | convert_uint8(set.hi) << 8;
-      const uint4 fours = eights.lo | eights.hi << 4;
-      bits = fours.x | fours.y << 1 | fours.z << 2 | fours.w << 3;
-      bits = (wanted ? bits : ~bits) & ((1u << min(end - mine, 16u)) - 1);
+    if (mine + 16 <= end) {
+      union {
+        uchar16 all;
+        uchar at[16];
+      } set;
+      set.all = ((global const uchar16*)flags)[mine / 16];
+#pragma unroll
+      for (uint k = 0; k < 16; ++k) bits |= (uint)set.at[k] << k;
+      if (!wanted) bits ^= 0xFFFF;
+    } else {
+      for (uint k = 0; mine + k < end; ++k) bits |= (uint)(flags[mine + k] == wanted) << k;
     }
     uint total;
     uint place = clsoa_sum_before(popcount(bits), &space, &total);

@@ -42,6 +42,9 @@
       (*CLSOA_IF_PACKED(view, path, CLSOA_POINTER(view, path, offset), (global int3*)0)).xyz, \
       *CLSOA_POINTER(view, path, offset))
 
+#ifdef CLSOA_AVOID_COPIES
+#define CLSOA_LOAD(type, view, i) type##_loaded(type##_as_const(view), i)
+#else
 // A function that returns a struct with an array leaves, once inlined, an intrinsic that Oclgrind
 // cannot run. So records are filled in through a pointer.
 #define CLSOA_LOAD(type, view, i)                              \
@@ -50,6 +53,7 @@
     type##_load_into(&clsoa_loaded, type##_as_const(view), i); \
     clsoa_loaded;                                              \
   })
+#endif
 
 #define SOA_FIELD(view, path, i) \
   CLSOA_LVALUE(view, path, (i)*CLSOA_LAYOUT(view, path, field_stride))

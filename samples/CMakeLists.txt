@@ -22,4 +22,5 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS demo/sky.cl)
 file(CONFIGURE OUTPUT sky_source.hpp @ONLY
      CONTENT "inline constexpr const char* sky_source = R\"cl(@sky_source@)cl\";\n")
 clsoa_add_sample(demo demo/main.cpp demo/scene.cpp demo/timing.cpp)
+set_target_properties(demo PROPERTIES UNITY_BUILD ON)
 target_include_directories(demo PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

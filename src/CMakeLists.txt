@@ -1,65 +1,29 @@
-add_library(clsoa STATIC
-  schema/half.cpp
-  schema/layout.cpp
-  schema/names.cpp
-  schema/node.cpp
-  schema/schema.cpp
-  schema/value_type.cpp
-  codegen/adopt.cpp
-  codegen/block.cpp
-  codegen/parameters.cpp
-  codegen/prelude.cpp
-  codegen/struct_types.cpp
-  codegen/syntax.cpp
-  codegen/transfer_source.cpp
-  codegen/type_probe.cpp
-  codegen/view.cpp
-  coherence/ledger.cpp
-  coherence/sentinel.cpp
-  runtime/capabilities.cpp
-  runtime/command_log.cpp
-  runtime/command_stream.cpp
-  runtime/compiler.cpp
-  runtime/device_choice.cpp
-  runtime/handle.cpp
-  runtime/host_memory.cpp
-  runtime/pinning.cpp
-  runtime/process_exit.cpp
-  runtime/runtime.cpp
-  runtime/runtime_registry.cpp
-  runtime/status.cpp
-  runtime/thread_pool.cpp
-  storage/array_core.cpp
-  storage/column_store.cpp
-  storage/columns.cpp
-  storage/container.cpp
-  storage/damage.cpp
-  storage/mirror.cpp
-  storage/vector_core.cpp
-  transfer/background.cpp
-  transfer/device_convert.cpp
-  transfer/host_convert.cpp
-  transfer/lane.cpp
-  transfer/mapped.cpp
-  transfer/raw.cpp
-  transfer/scattered.cpp
-  transfer/selection.cpp
-  transfer/staged.cpp
-  transfer/transfer.cpp
-  launch/argument_checks.cpp
-  launch/binder.cpp
-  launch/build_report.cpp
-  launch/geometry.cpp
-  launch/kernel_state.cpp
-  launch/program_state.cpp
-  launch/set_arguments.cpp
-  launch/signature.cpp
-  launch/subset.cpp
-  launch/values.cpp
-)
+add_library(clsoa STATIC)
 add_library(clsoa::clsoa ALIAS clsoa)
-add_subdirectory(algorithm)
-add_subdirectory(profile)
+
+# Each layer is compiled as one unit: parsing the standard headers is most of the work.
+set_target_properties(clsoa PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+function(add_layer layer)
+  list(TRANSFORM ARGN REPLACE ".+" "${layer}/\\0.cpp" OUTPUT_VARIABLE sources)
+  target_sources(clsoa PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+endfunction()
+
+add_layer(schema half layout names node schema value_type)
+add_layer(codegen adopt block parameters prelude struct_types syntax transfer_source type_probe
+          view)
+add_layer(coherence ledger sentinel)
+add_layer(runtime capabilities command_log command_stream compiler device_choice handle host_memory
+          pinning process_exit runtime runtime_registry status thread_pool)
+add_layer(storage array_core column_store columns container damage mirror vector_core)
+add_layer(transfer background device_convert host_convert lane mapped raw scattered selection staged
+          transfer)
+add_layer(launch argument_checks binder build_report geometry kernel_state program_state
+          set_arguments signature subset values)
+add_layer(algorithm bundle expression expression_source field_uses filter move radix_sort reduce
+          replacement result_reader scratch sort values workshop)
+add_layer(profile capture_writer change_detector chrome_trace format kernel_tally launch_facts
+          record_layout session source_files summary transfer_tally)
 
 target_compile_features(clsoa PUBLIC cxx_std_20)
 target_include_directories(clsoa
@@ -69,5 +33,6 @@ target_include_directories(clsoa
 target_include_directories(clsoa SYSTEM PUBLIC "$<BUILD_INTERFACE:${CLSOA_CLHPP_DIR}>")
 target_link_libraries(clsoa PUBLIC OpenCL::OpenCL Boost::headers PRIVATE Threads::Threads)
 set_target_properties(clsoa PROPERTIES POSITION_INDEPENDENT_CODE ON)
-clsoa_embed_kernels(clsoa prelude transfer type_probe)
+clsoa_embed_kernels(clsoa bundle expression filter group move prelude radix_key radix_sort
+                    radix_sort_nvidia reduce transfer type_probe)
 clsoa_enable_warnings(clsoa)

@@ -182,6 +182,26 @@ UNDER_EACH_LAYOUT("arrays are indexed at run time, through slices too") {
   }
 }
 
+TEST_CASE("records load rightly in an unrolled loop") {
+  const std::vector<Light> given = numbered_lights(count);
+  const clsoa::soa_vector<Light> lights(given.begin(), given.end());
+  clsoa::soa_vector<float> sums(count - 7);
+  clsoa::build<Light>(R"(
+    kernel void k(SOA_CONST_PARAMS(Light, v), global float* sums) {
+      SOA_CONST_VIEW(Light, v);
+      float sum = 0;
+      for (int k = 0; k < 8; ++k) {
+        Light light = Light_load(v, get_global_id(0) + k);
+        sum += light.intensity;
+      }
+      sums[get_global_id(0)] = sum;
+    })")
+      .kernel("k")(sums.size(), lights, sums);
+  float expected = 0;
+  for (const Light& each : std::span(given).subspan(20, 8)) expected += each.intensity;
+  CHECK(sums[20] == expected);
+}
+
 UNDER_EACH_LAYOUT("a three-lane field is an lvalue that leaves its neighbours alone") {
   const tiny_transfers tiny;
   clsoa::soa_vector<Vectors<TestType>> v(
@@ -216,8 +236,7 @@ UNDER_EACH_LAYOUT("misaligned members of a packed struct work") {
 UNDER_EACH_LAYOUT("doubles keep their precision, or are refused by name") {
   clsoa::soa_vector<Doubles<TestType>> v(count, {'a', 1 + 0x1p-40, {1, 2, 3}});
   const auto scale = [&] { run(v, "SOA_FIELD(v, v, i) *= SOA_FIELD(v, x, i);"); };
-  if (clsoa::default_queue().device().getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") ==
-      std::string::npos) {
+  if (!has_doubles()) {
     return check_error(scale, {"::x", "cl_khr_fp64"});
   }
   scale();

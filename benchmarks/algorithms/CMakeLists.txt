@@ -1,4 +1,6 @@
 target_sources(clsoa_bench PRIVATE algorithms.cpp boost_compute.cpp)
+set_source_files_properties(algorithms.cpp boost_compute.cpp TARGET_DIRECTORY clsoa_bench
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 option(CLSOA_BENCH_THRUST "Compare with Thrust, if nvcc is found" OFF)
 if(CLSOA_BENCH_THRUST)

@@ -14,8 +14,6 @@
 namespace clsoa::detail::algorithm {
 namespace {
 
-using kind = expression_form::kind;
-
 void check_names(const std::vector<named_value>& values) {
   std::set<std::string_view> seen;
   for (const named_value& each : values) {
@@ -74,7 +72,8 @@ std::string value_declaration(const named_value& value) {
                          : "const " + private_type(value.type);
 }
 
-/// Defines CLSOA_PARAMETERS and CLSOA_ARGUMENTS.
+/// Defines CLSOA_PARAMETERS(qualifier) and CLSOA_ARGUMENTS. Only kernels pass `restrict`: inlining
+/// a function that has it leaves an intrinsic that Oclgrind cannot run.
 std::string parameter_macros(const std::vector<column_use>& uses,
                              const std::vector<named_value>& values) {
   // A buffer might be one of the columns.
@@ -86,13 +85,13 @@ std::string parameter_macros(const std::vector<column_use>& uses,
     arguments += concat(", ", name);
   };
   for (const column_use& use : uses) {
-    add(concat(global_pointer("uchar", !use.writes), may_alias ? "" : " restrict"),
+    add(concat(global_pointer("uchar", !use.writes), may_alias ? "" : " qualifier"),
         concat("clsoa_column", use.column));
   }
   for (std::size_t index = 0; index < values.size(); ++index) {
     add(value_declaration(values[index]), concat("clsoa_value", index));
   }
-  return define("CLSOA_PARAMETERS", parameters) + define("CLSOA_ARGUMENTS", arguments);
+  return define("CLSOA_PARAMETERS(qualifier)", parameters) + define("CLSOA_ARGUMENTS", arguments);
 }
 
 /// The names that the text can use, but for `r`.
@@ -123,7 +122,7 @@ expression_source generate_expression(const schema& record, const expression& gi
   if (given.text.find('\0') != std::string::npos) throw error("the expression holds a NUL byte");
   check_names(given.values);
   const std::vector<field_use> field_uses = find_field_uses(record, given.text);
-  const bool is_statements = form.is == kind::statements;
+  const bool is_statements = form.is == expression_form::kind::statements;
   const std::string_view variable = is_statements ? "r" : "clsoa_r";
 
   expression_source result;
@@ -147,7 +146,7 @@ expression_source generate_expression(const schema& record, const expression& gi
   std::string opening = "#define return goto clsoa_done\n{\n";
   std::string closing = concat(";}\n#undef return\nclsoa_done:;\n", stores);
   if (!is_statements) {
-    const bool is_condition = form.is == kind::condition;
+    const bool is_condition = form.is == expression_form::kind::condition;
     const bool is_bool = is_condition || form.result == value_type{scalar::boolean, 1};
     returned = is_bool ? "bool" : private_type(form.result);
     // Being const, it makes an error of = written for ==.
@@ -159,7 +158,7 @@ expression_source generate_expression(const schema& record, const expression& gi
   result.before = concat(
       "#pragma clang diagnostic error \"-Wincompatible-pointer-types-discards-qualifiers\"\n",
       record_type(record), parameter_macros(result.uses, given.values), "CLSOA_INLINE ", returned,
-      " clsoa_visit(ulong clsoa_i, CLSOA_PARAMETERS) {\nclsoa_record ", variable, ";\n", loads,
+      " clsoa_visit(ulong clsoa_i, CLSOA_PARAMETERS()) {\nclsoa_record ", variable, ";\n", loads,
       named_constants(given.values), opening);
   // The blank line is for a text that ends in a backslash.
   result.after = concat("\n\n", closing, "}\n", kernels::expression);

@@ -31,7 +31,7 @@ class verdicts {
       window& part = windows_.emplace_back();
       part.records = {first, std::min(tuning.window, records.size() - first)};
       part.chunks = shop.coarse_chunks(part.records.count);
-      if (keeps_flags) part.flags = shop.borrow(round_up(part.records.count, sizeof(cl_uchar16)));
+      if (keeps_flags) part.flags = shop.borrow(part.records.count);
       const std::size_t bytes = part.chunks.count * sizeof(cl_uint);
       part.chunk_matches = keeps_flags ? shop.borrow(bytes) : shop.borrow_for_host(bytes);
       test.run(part.chunks.count, argument_pack(part.records.count, part.chunks.size, first,

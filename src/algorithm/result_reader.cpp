@@ -47,6 +47,8 @@ scratch result_reader::borrow(std::size_t size) {
 
 void result_reader::read(const scratch& buffer, std::span<std::byte> to) {
   if (on_host_ && buffer.is_from(*on_host_)) {
+    // NVIDIA maps such a buffer at once, without waiting for the kernel that writes it.
+    check(owner_.stream().drain(), "waiting for the device");
     mapped_region mapped(owner_.stream(), memory::retain(buffer.get()), CL_MAP_READ, 0, to.size());
     std::copy_n(mapped.data(), to.size(), to.data());
     return;

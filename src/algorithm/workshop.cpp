@@ -22,11 +22,12 @@ bool has_nvidia_warps(const runtime& owner) {
 struct path_choice final : service {
   explicit path_choice(const runtime& owner) {
     const capabilities& caps = owner.caps();
-    constexpr cl_uint nvidia_id = 0x10DE;
-    // Oclgrind claims every type.
-    if ((caps.type & CL_DEVICE_TYPE_CPU) != 0 && !caps.is_simulator) {
+    // Oclgrind claims every type. llvmpipe runs work-items side by side as a GPU does, and cannot
+    // run long loops.
+    if ((caps.type & CL_DEVICE_TYPE_CPU) != 0 && !caps.is_simulator &&
+        !caps.name.starts_with("llvmpipe")) {
       path = device_path::serial;
-    } else if (caps.vendor_id == nvidia_id && has_nvidia_warps(owner)) {
+    } else if (caps.vendor_id == nvidia_vendor_id && has_nvidia_warps(owner)) {
       path = device_path::nvidia;
     }
   }
@@ -92,7 +93,9 @@ chunking workshop::coarse_chunks(std::size_t records, std::size_t most_per_item)
   // A multiple of every kernel's tile.
   const std::size_t grain = tuning.largest_group * (serial ? 64 : 16);
   const std::size_t even = records / (8 * on_->caps().compute_units) + 1;
-  const std::size_t most = most_per_item * (serial ? 1 : tuning.largest_group);
+  // llvmpipe silently ends a work-item's loops after 65,535 turns in all.
+  const std::size_t most =
+      serial ? most_per_item : std::min<std::size_t>(most_per_item, 1024) * tuning.largest_group;
   return chunks_of(round_up(std::min(even, most), grain), records);
 }
 

@@ -103,19 +103,23 @@ std::string as_const(const schema& record) {
          define_function(concat(head, view_type(record, true), " clsoa_v)"), "return clsoa_v;\n");
 }
 
+// It makes a new view, since llvmpipe miscompiles changes to a struct that was passed by value.
 std::string slice(const schema& record, bool read_only) {
   const std::string pointers =
       for_each_pointer(record, [&](const field& leaf, const std::string& member) {
-        if (record.is_plain(leaf)) return concat("clsoa_v.", member, " += clsoa_first;\n");
-        return concat("clsoa_v.", member, " = CLSOA_POINTER(clsoa_v, ", leaf.path,
-                      ", clsoa_first * ", record.columns[leaf.column].stride, ");\n");
+        return concat("clsoa_r.", member, " = ",
+                      record.is_plain(leaf)
+                          ? concat("clsoa_v.", member, " + clsoa_first")
+                          : concat("CLSOA_POINTER(clsoa_v, ", leaf.path, ", clsoa_first * ",
+                                   record.columns[leaf.column].stride, ')'),
+                      ";\n");
       });
   const std::string type = view_type(record, read_only);
   return define_function(
       concat(type, ' ', record.root.type_name, "_slice(", type,
              " clsoa_v, ulong clsoa_first, ulong clsoa_count)"),
-      concat("clsoa_v.size = min(clsoa_count, sub_sat(clsoa_v.size, clsoa_first));\n", pointers,
-             "return clsoa_v;\n"));
+      new_view(record, read_only, "min(clsoa_count, sub_sat(clsoa_v.size, clsoa_first))",
+               "clsoa_v.clsoa_pitch", pointers));
 }
 
 std::string macros(const schema& record, bool read_only) {
@@ -169,6 +173,10 @@ std::string record_functions(const schema& record, spelling names) {
   return define_function(concat("void ", name, "_load_into(", name, "* clsoa_r, ",
                                 view_type(record, true), " clsoa_v, size_t clsoa_i)"),
                          loads) +
+         define_function(concat(name, ' ', name, "_loaded(", view_type(record, true),
+                                " clsoa_v, size_t clsoa_i)"),
+                         concat(name, " clsoa_r;\n", name,
+                                "_load_into(&clsoa_r, clsoa_v, clsoa_i);\nreturn clsoa_r;\n")) +
          define_function(concat("void ", name, "_store(", view_type(record, false),
                                 " clsoa_v, size_t clsoa_i, ", name, " clsoa_r)"),
                          stores);

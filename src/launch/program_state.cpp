@@ -58,7 +58,7 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
   source_ = concat(prelude_source(types), "#line 1 ", in_quotes(source_label), '\n');
   const auto skipped = static_cast<std::size_t>(std::count(source_.begin(), source_.end(), '\n'));
   source_ += text;
-  if (owner_->caps().overlooks_includes && text.find("include") != std::string_view::npos) {
+  if (owner_->caps().is_rusticl && text.find("include") != std::string_view::npos) {
     source_ += concat("\n\n// Built at ",
                       std::chrono::system_clock::now().time_since_epoch().count(), '\n');
   }

@@ -61,9 +61,11 @@ capabilities capabilities_of(cl_device_id device) {
       ask<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
   result.shared_memory = shares_memory(device);
   result.is_simulator = result.name.starts_with("Oclgrind");
-  result.overlooks_includes =
+  const auto platform =
       query<std::string>(clGetPlatformInfo, ask<cl_platform_id>(device, CL_DEVICE_PLATFORM),
-                         cl_platform_info{CL_PLATFORM_NAME}) == "rusticl";
+                         cl_platform_info{CL_PLATFORM_NAME});
+  result.is_rusticl = platform == "rusticl";
+  result.failures_spread = result.vendor_id == nvidia_vendor_id && platform == "NVIDIA CUDA";
   return result;
 }
 

@@ -9,6 +9,8 @@
 
 namespace clsoa::detail {
 
+inline constexpr cl_uint nvidia_vendor_id = 0x10DE;
+
 /// What clsoa needs to know of a device, asked once.
 struct capabilities {
   std::string name;
@@ -30,8 +32,11 @@ struct capabilities {
   bool shared_memory = false;
   /// Oclgrind: not thread-safe, and its build log ignores #line.
   bool is_simulator = false;
-  /// Mesa's rusticl reuses a build of the same text, though a file that it includes has changed.
-  bool overlooks_includes = false;
+  /// Mesa's driver. It reuses a build of the same text, though a file that it includes has changed.
+  /// Version 22 also miscompiles copies of padded structs in unrolled loops.
+  bool is_rusticl = false;
+  /// A failed kernel ends an NVIDIA context, so that every later one fails too.
+  bool failures_spread = false;
 
   /// A device with the smallest parameter space also limits their number.
   [[nodiscard]] std::size_t max_parameters() const {

@@ -3,6 +3,7 @@
 #include "runtime/status.hpp"
 #include "schema/text.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -22,11 +23,12 @@ command_log::~command_log() {
   }
 }
 
-void command_log::add(cl_event command) noexcept {
+void command_log::add(cl_event command, bool is_launch) noexcept {
   const cl_int retained = insist(clRetainEvent, command);
   std::unique_lock lock(mutex_);
   while (end_ - first_ == capacity) wait_until(first_ + capacity / 2, lock);
   const position at = end_++;
+  is_launch_[at % capacity] = is_launch;
   if (retained == CL_SUCCESS) {
     ring_[at % capacity] = command;
   } else {
@@ -34,7 +36,10 @@ void command_log::add(cl_event command) noexcept {
   }
   // Asking after a pending command can be slow, so it is done seldom.
   constexpr position interval = 64;
-  if (end_ % interval == 0) drop_ended();
+  constexpr position likely_pending = 4;
+  if (end_ % interval != 0) return;
+  ask_voucher(end_ - likely_pending);
+  drop_ended();
 }
 
 void command_log::fail(position at, cl_int status) noexcept {
@@ -45,11 +50,19 @@ void command_log::fail(position at, cl_int status) noexcept {
 bool command_log::has_ended(position at) noexcept {
   cl_event& command = ring_[at % capacity];
   if (command == nullptr) return true;
-  const cl_int status = execution_status(command);
+  const bool vouches = launches_vouch_ && is_launch_[at % capacity];
+  const cl_int status = vouches && at < vouched_until_ ? CL_COMPLETE : execution_status(command);
   if (status > CL_COMPLETE) return false;
+  if (vouches && status == CL_COMPLETE) vouched_until_ = std::max(vouched_until_, at);
   if (status < CL_COMPLETE) note(at, status);
   release_object(std::exchange(command, nullptr));
   return true;
+}
+
+void command_log::ask_voucher(position before) noexcept {
+  if (!launches_vouch_) return;
+  while (before > first_ && !is_launch_[(before - 1) % capacity]) --before;
+  if (before > first_) has_ended(before - 1);
 }
 
 void command_log::drop_ended() noexcept {
@@ -65,6 +78,7 @@ void command_log::note(position at, cl_int status) noexcept {
 
 void command_log::collect(position end) noexcept {
   const std::scoped_lock lock(mutex_);
+  ask_voucher(end);
   // Two threads may log in another order than they enqueued, so a pending command ends no search.
   for (position at = first_; at < end; ++at) {
     if (has_ended(at) && at == first_) ++first_;
@@ -77,6 +91,7 @@ void command_log::wait_until(position end) noexcept {
 }
 
 void command_log::wait_until(position end, std::unique_lock<std::mutex>& lock) noexcept {
+  ask_voucher(end);
   for (drop_ended(); first_ < end; drop_ended()) {
     cl_event last = ring_[(has_ended(end - 1) ? first_.load() : end - 1) % capacity];
     if (clRetainEvent(last) != CL_SUCCESS) continue;

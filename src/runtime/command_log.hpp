@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -29,10 +30,14 @@ class command_log {
   command_log& operator=(const command_log&) = delete;
   ~command_log();
 
+  /// The driver fails every launch behind a failed one, so one that succeeds vouches for those
+  /// before it. That saves asking after each, which takes NVIDIA a microsecond.
+  void rely_on_later_launches() noexcept { launches_vouch_ = true; }
+
   [[nodiscard]] position now() const noexcept { return end_; }
 
   /// Blocks if the log is full. It does not allocate.
-  void add(cl_event command) noexcept;
+  void add(cl_event command, bool is_launch = false) noexcept;
   /// Blocks if it is half full. Call it before taking locks, so that `add` need not block.
   void throttle() noexcept {
     if (const position first = first_; end_ - first >= capacity / 2)
@@ -64,6 +69,7 @@ class command_log {
 
   // These need the lock.
   bool has_ended(position at) noexcept;
+  void ask_voucher(position before) noexcept;
   void drop_ended() noexcept;
   void note(position at, cl_int status) noexcept;
   void mark_reported() noexcept;
@@ -73,6 +79,10 @@ class command_log {
   std::array<cl_event, capacity> ring_{};  ///< Null once the outcome is known.
   std::atomic<position> first_{0};
   std::atomic<position> end_{0};
+
+  bool launches_vouch_ = false;
+  std::bitset<capacity> is_launch_;
+  position vouched_until_ = 0;
 
   std::vector<failure> failures_;
   position tainted_until_ = 0;  ///< By the last failure.

@@ -53,7 +53,7 @@ command_stream::command_stream(cl_context context, cl_device_id device)
       out_of_order_(false) {}
 
 template <class Enqueue>
-event command_stream::submit(std::string_view doing, Enqueue enqueue) const {
+event command_stream::submit(std::string_view doing, Enqueue enqueue, bool is_launch) const {
   // Barriers on both sides order the command against the program's own as well.
   const auto order = [&] {
     return out_of_order_ ? insist(clEnqueueBarrierWithWaitList, get(), 0U, nullptr, nullptr)
@@ -63,7 +63,7 @@ event command_stream::submit(std::string_view doing, Enqueue enqueue) const {
   cl_event raw = nullptr;
   check(enqueue(&raw), doing);
   event done(raw);
-  log_->add(raw);
+  log_->add(raw, is_launch);
   // Throwing now would tell the caller that the command will not run.
   if (order() != CL_SUCCESS) await(done);
   return done;
@@ -97,10 +97,11 @@ void command_stream::fill(cl_mem buffer, std::span<const std::byte> pattern, std
 event command_stream::launch(cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
                              const std::size_t* local) const {
   log_->report(log_->reported());  // It might use what a failed command left as indices.
-  return submit("launching", [&](cl_event* done) {
+  const auto enqueue = [&](cl_event* done) {
     return clEnqueueNDRangeKernel(get(), kernel, dimensions, nullptr, global, local, 0, nullptr,
                                   done);
-  });
+  };
+  return submit("launching", enqueue, true);
 }
 
 std::byte* command_stream::map(cl_mem buffer, cl_map_flags flags, std::size_t offset,
@@ -144,8 +145,8 @@ void command_stream::finish() const {
 cl_int command_stream::drain() const noexcept {
   const command_log::position end = log_->now();
   const cl_int status = insist(clFinish, get());
-  log_->wait_until(
-      end);  // Mesa 22's clFinish does not wait for commands that were already flushed.
+  // Mesa 22's clFinish does not wait for commands that were already flushed.
+  log_->wait_until(end);
   return status;
 }
 

@@ -68,7 +68,7 @@ class command_stream {
 
  private:
   template <class Enqueue>
-  event submit(std::string_view doing, Enqueue enqueue) const;
+  event submit(std::string_view doing, Enqueue enqueue, bool is_launch = false) const;
 
   handle<cl_command_queue> queue_;
   bool out_of_order_;

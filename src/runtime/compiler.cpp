@@ -15,6 +15,7 @@ compilation compile(const runtime& owner, const std::string& source, const std::
   // PoCL would default to 3.0, and accept what other drivers do not.
   const bool chooses_version = options.find("-cl-std=") != std::string::npos;
   const std::string all = concat("-cl-kernel-arg-info", chooses_version ? "" : " -cl-std=CL1.2",
+                                 owner.caps().is_rusticl ? " -DCLSOA_AVOID_COPIES" : "",
                                  options.empty() ? "" : " ", options);
   cl_device_id device = owner.device();
   const auto start = std::chrono::steady_clock::now();

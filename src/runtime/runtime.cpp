@@ -26,7 +26,9 @@ runtime::runtime(handle<cl_command_queue> queue)
       context_(handle<cl_context>::retain(queue_info<cl_context>(stream_, CL_QUEUE_CONTEXT))),
       device_(queue_info<cl_device_id>(stream_, CL_QUEUE_DEVICE)),
       caps_(capabilities_of(device_)),
-      side_stream_(context(), device_) {}
+      side_stream_(context(), device_) {
+  if (caps_.failures_spread) stream_.log().rely_on_later_launches();
+}
 
 runtime::~runtime() {
   // Queued writes may still read from a service's memory.

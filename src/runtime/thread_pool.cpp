@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -58,7 +57,7 @@ class thread_pool {
       jobs_.push_back(work);
       ++posted_;
     }
-    wake_.notify_all();
+    posted_.notify_all();
     work->help();
     {
       const std::scoped_lock lock(mutex_);
@@ -70,15 +69,15 @@ class thread_pool {
  private:
   [[noreturn]] void serve() {
     std::vector<std::shared_ptr<job>> current;
-    for (std::uint64_t seen = 0;;) {
+    for (std::uint32_t seen = 0;;) {
       // A transfer posts a job for each piece, sooner than a sleeping thread would wake.
-      const auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
+      const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
       while (posted_ == seen && std::chrono::steady_clock::now() < patience)
         std::this_thread::yield();
+      posted_.wait(seen);  // Unlike a condition variable, this wakes the threads side by side.
       {
         std::unique_lock lock(mutex_, std::defer_lock);
         while (!lock.try_lock()) std::this_thread::yield();
-        wake_.wait(lock, [&] { return posted_ != seen; });
         seen = posted_;
         current = jobs_;
       }
@@ -87,9 +86,8 @@ class thread_pool {
   }
 
   std::mutex mutex_;
-  std::condition_variable wake_;
   std::vector<std::shared_ptr<job>> jobs_;
-  std::atomic<std::uint64_t> posted_{0};
+  std::atomic<std::uint32_t> posted_{0};
 };
 
 // The destination is not read again soon, and bypassing the cache saves fetching it first.
@@ -124,7 +122,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
   pool.run(work);
 }
 
-void parallel_copy(std::byte* to, const std::byte* from, std::size_t size) {
+void parallel_copy(std::byte* to, const std::byte* from, std::size_t size, direction way) {
   constexpr std::size_t share = std::size_t{128} << 10;
   if (size <= 2 * share) {
     std::memcpy(to, from, size);
@@ -132,7 +130,13 @@ void parallel_copy(std::byte* to, const std::byte* from, std::size_t size) {
   }
   parallel_for((size + share - 1) / share, [=](std::size_t index) {
     const std::size_t first = index * share;
-    copy_past_cache(to + first, from + first, std::min(share, size - first));
+    const std::size_t part = std::min(share, size - first);
+    // A slot is read by the device at once, and that is quicker while it is still in the cache.
+    if (way == direction::upload) {
+      std::memcpy(to + first, from + first, part);
+    } else {
+      copy_past_cache(to + first, from + first, part);
+    }
   });
 }
 

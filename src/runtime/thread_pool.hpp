@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/transfer_meter.hpp"
+
 #include <cstddef>
 #include <functional>
 
@@ -9,7 +11,7 @@ namespace clsoa::detail {
 /// have. Tasks must not throw. Several threads may call it at once.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
 
-/// memcpy, shared among threads if it is large.
-void parallel_copy(std::byte* to, const std::byte* from, std::size_t size);
+/// memcpy to or from a pinned slot, shared among threads if it is large.
+void parallel_copy(std::byte* to, const std::byte* from, std::size_t size, direction way);
 
 }  // namespace clsoa::detail

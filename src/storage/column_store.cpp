@@ -281,7 +281,7 @@ event column_store::copy_async(direction way, const selection& what, record_rang
       throw;
     }
   };
-  background_lane& worker = background(*owner_, way);
+  background_lanes& worker = background(*owner_, way);
   std::function<void(lane&)> task = std::move(job);
   damage_->end(uses, range);
   background_ = worker.post(std::move(task));

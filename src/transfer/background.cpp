@@ -1,66 +1,85 @@
 #include "transfer/background.hpp"
 
+#include "transfer/tuning.hpp"
+
 #include <utility>
 
 namespace clsoa::detail {
 namespace {
 
 template <direction>
-struct one_way final : background_lane {
-  using background_lane::background_lane;
+struct one_way final : background_lanes {
+  using background_lanes::background_lanes;
 };
 
 }  // namespace
 
-background_lane::background_lane(runtime& owner)
-    : lane_(owner, command_stream(owner.context(), owner.device())), thread_([this] { serve(); }) {}
+background_lanes::background_lanes(runtime& owner) {
+  try {
+    while (lanes_.size() < tuning.workers) {
+      lane& added = lanes_.emplace_back(owner, command_stream(owner.context(), owner.device()));
+      threads_.emplace_back([this, &added] { serve(added); });
+    }
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
 
-background_lane::~background_lane() {
+background_lanes::~background_lanes() { stop(); }
+
+void background_lanes::stop() noexcept {
   {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
   changed_.notify_all();
-  thread_.join();
+  for (std::thread& each : threads_) each.join();
 }
 
-std::shared_future<void> background_lane::post(std::function<void(lane&)> job) {
+std::shared_future<void> background_lanes::post(std::function<void(lane&)> job) {
   // The future keeps its task's captures alive, and these hold buffers.
   std::packaged_task<void(lane&)> task(
       [job = std::move(job)](lane& through) mutable { std::exchange(job, nullptr)(through); });
   std::shared_future<void> result = task.get_future().share();
-  if (lane_.owner().caps().is_simulator) {
-    task(lane_);
+  if (lanes_.front().owner().caps().is_simulator) {
+    task(lanes_.front());
     return result;
   }
   constexpr std::size_t most_waiting = 1024;
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return jobs_.size() < most_waiting; });
-  jobs_.push_back(std::move(task));
+  changed_.wait(lock, [this] { return waiting_.size() + running_ < most_waiting; });
+  waiting_.push_back(std::move(task));
   changed_.notify_all();
   return result;
 }
 
-void background_lane::drain() {
+void background_lanes::drain() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return jobs_.empty(); });
+  changed_.wait(lock, [this] { return waiting_.empty() && running_ == 0; });
 }
 
-void background_lane::serve() {
+void background_lanes::trim() {
+  for (lane& each : lanes_) each.trim();
+}
+
+void background_lanes::serve(lane& through) {
   std::unique_lock lock(mutex_);
   for (;;) {
-    changed_.wait(lock, [this] { return stopping_ || !jobs_.empty(); });
-    if (jobs_.empty()) return;
-    std::packaged_task<void(lane&)>& task = jobs_.front();
+    changed_.wait(lock, [this] { return stopping_ || !waiting_.empty(); });
+    if (waiting_.empty()) return;
+    std::packaged_task<void(lane&)> task = std::move(waiting_.front());
+    waiting_.pop_front();
+    ++running_;
     lock.unlock();
-    task(lane_);
+    std::exchange(task, {})(through);
     lock.lock();
-    jobs_.pop_front();
+    --running_;
     changed_.notify_all();
   }
 }
 
-background_lane& background(runtime& owner, direction way) {
+background_lanes& background(runtime& owner, direction way) {
   if (way == direction::upload) return owner.use<one_way<direction::upload>>();
   return owner.use<one_way<direction::download>>();
 }

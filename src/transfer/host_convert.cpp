@@ -97,7 +97,8 @@ void convert(direction way, const selection& what, const column_image& image,
     for (const conversion& part : parts) {
       std::byte* column = image.data[what.columns().front()] + part.image_index * host_size;
       const bool up = way == direction::upload;
-      parallel_copy(up ? column : part.records, up ? part.records : column, part.count * host_size);
+      parallel_copy(up ? column : part.records, up ? part.records : column, part.count * host_size,
+                    way);
     }
     return;
   }

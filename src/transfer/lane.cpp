@@ -42,11 +42,13 @@ memory lane::allocate(std::size_t size) {
   return owner_.allocate(size, stream_);
 }
 
+std::size_t lane::window_size() const noexcept { return tuning.windows / window_count(); }
+
 cl_mem lane::window(std::size_t turn, std::size_t size) {
   sized_buffer& chosen = windows_[turn];
   if (chosen.size < size) {
     chosen = {};
-    size = grown(size, tuning.window);
+    size = grown(size, window_size());
     chosen = {allocate(size), size};
   }
   return chosen.buffer.get();

@@ -26,7 +26,11 @@ class lane {
  public:
   static constexpr std::size_t ring_size = 4;
 
-  lane(runtime& owner, command_stream stream) : owner_(owner), stream_(std::move(stream)) {}
+  /// On the program's queue, for transfers that the caller waits for.
+  explicit lane(runtime& owner) : owner_(owner), stream_(owner.stream()), in_background_(false) {}
+  /// On a queue of its own, beside the program's kernels.
+  lane(runtime& owner, command_stream stream)
+      : owner_(owner), stream_(std::move(stream)), in_background_(true) {}
 
   [[nodiscard]] runtime& owner() const noexcept { return owner_; }
   [[nodiscard]] const command_stream& stream() const noexcept { return stream_; }
@@ -37,7 +41,11 @@ class lane {
   /// The next slot of the ring, once the device is done with it.
   slot& next_slot(std::size_t size);
 
-  /// One of two device buffers for whole records.
+  /// A split or join waits behind any running kernel, so a background lane has one large window,
+  /// and few of them. The other has two small ones, which keep the link busy by turns.
+  [[nodiscard]] std::size_t window_count() const noexcept { return in_background_ ? 1 : 2; }
+  [[nodiscard]] std::size_t window_size() const noexcept;
+  /// A device buffer for whole records.
   cl_mem window(std::size_t turn, std::size_t size);
 
   /// A second queue, for reads and writes that overlap with the kernels on `stream()`.
@@ -57,6 +65,7 @@ class lane {
 
   runtime& owner_;
   command_stream stream_;
+  bool in_background_;
   std::mutex mutex_;
   std::atomic<bool> allocating_{false};
   std::array<slot, ring_size> ring_;

@@ -17,12 +17,12 @@ struct piece {
   std::byte* host;
   buffer_rows device;
   record_range window;
-  std::size_t turn;  ///< Which of the two window buffers it uses.
+  std::size_t turn;  ///< Which of the lane's window buffers it uses.
   bool opens_window;
   bool closes_window;
 };
 
-/// Windows alternate between two buffers, and the link has a queue of its own, so that it stays
+/// Where windows alternate between two buffers, the link has a queue of its own, so that it stays
 /// busy with one window while a kernel works on the other.
 class raw_transfer {
  public:
@@ -32,11 +32,12 @@ class raw_transfer {
         range_(job.ranges.front()),
         record_size_(job.what.host_size()),
         verbatim_(job.what.is_verbatim()),
-        per_window_(verbatim_
-                        ? range_.count
-                        : std::clamp<std::size_t>(tuning.window / record_size_, 1, range_.count)),
+        per_window_(verbatim_ ? range_.count
+                              : std::clamp<std::size_t>(through.window_size() / record_size_, 1,
+                                                        range_.count)),
         kernels_(through.stream()),
-        link_(per_window_ < range_.count ? through.link_stream() : kernels_),
+        link_(through.window_count() > 1 && per_window_ < range_.count ? through.link_stream()
+                                                                       : kernels_),
         pinned_(find_pin(through.owner(), job.record(range_.first), bytes())) {}
 
   [[nodiscard]] std::size_t bytes() const { return range_.count * record_size_; }
@@ -63,8 +64,8 @@ class raw_transfer {
     const std::size_t most =
         pinned_ ? bytes() : std::clamp(round_up(bytes() / 8, 4096), tuning.slot / 8, tuning.slot);
     std::vector<piece> pieces;
-    std::size_t turn = 0;
-    for (std::size_t first = range_.first; first < range_.end(); first += per_window_, turn ^= 1U) {
+    for (std::size_t first = range_.first; first < range_.end(); first += per_window_) {
+      const std::size_t turn = (first - range_.first) / per_window_ % lane_.window_count();
       const record_range window{first, std::min(per_window_, range_.end() - first)};
       const std::size_t size = window.count * record_size_;
       cl_mem buffer = verbatim_ ? job_.device.buffers[job_.what.columns().front()].get()
@@ -119,7 +120,7 @@ class raw_transfer {
   void upload_through_ring(const std::vector<piece>& pieces) {
     for (const piece& each : pieces) {
       slot& place = lane_.next_slot(each.device.row_size);
-      parallel_copy(place.data.get(), each.host, each.device.row_size);
+      parallel_copy(place.data.get(), each.host, each.device.row_size, job_.way);
       place.busy_until = enqueue_write(each, place.data.get());
     }
   }
@@ -133,7 +134,8 @@ class raw_transfer {
           return place;
         },
         [&](std::size_t index, const slot& place) {
-          parallel_copy(pieces[index].host, place.data.get(), pieces[index].device.row_size);
+          parallel_copy(pieces[index].host, place.data.get(), pieces[index].device.row_size,
+                        job_.way);
         });
   }
 

@@ -10,7 +10,7 @@ namespace {
 
 class main_lane_service final : public service {
  public:
-  explicit main_lane_service(runtime& owner) : lane_(owner, owner.stream()) {}
+  explicit main_lane_service(runtime& owner) : lane_(owner) {}
   void trim() override { lane_.trim(); }
   lane& get() { return lane_; }
 

@@ -7,15 +7,16 @@ namespace clsoa::detail {
 /// Sizes in bytes. Tests shrink them, to reach every path with little data.
 struct transfer_tuning {
   /// One pinned slot of the ring.
-  std::size_t slot = std::size_t{8} << 20;
-  /// Each of the two device buffers through which whole records pass.
-  std::size_t window = std::size_t{24} << 20;
+  std::size_t slot = std::size_t{4} << 20;
+  /// All of a lane's device buffers through which whole records pass.
+  std::size_t windows = std::size_t{32} << 20;
   /// Smaller transfers are split on the host, rather than wait for a kernel to build.
   std::size_t kernel_threshold = std::size_t{4} << 20;
   /// Smaller transfers on shared memory are queued, since mapping would wait for the queue.
   std::size_t map_threshold = std::size_t{64} << 10;
   /// Scattered records that would take more commands than this travel together.
   std::size_t max_commands = 256;
+  std::size_t workers = 2;
 };
 
 inline transfer_tuning tuning;

@@ -197,8 +197,10 @@ TEST_CASE("reduce works lane by lane, on any layout") {
         std::ranges::min(given, {}, [](const Particle& p) { return p.cell.x; }).cell.x);
   CHECK(clsoa::reduce(particles, &Particle::weight, clsoa::min).bits() ==
         std::ranges::min(given, {}, [](const Particle& p) { return +p.weight; }).weight.bits());
-  CHECK(clsoa::reduce(particles, clsoa::computed<double>("r.vel.y * 0.5"), clsoa::sum) ==
-        momentum.y / 2);
+  if (has_doubles()) {
+    CHECK(clsoa::reduce(particles, clsoa::computed<double>("r.vel.y * 0.5"), clsoa::sum) ==
+          momentum.y / 2);
+  }
   check_error([&] { (void)clsoa::reduce(particles, &Particle::cell, clsoa::max); },
               {"cell.x", "separate fields"});
 }
@@ -302,6 +304,7 @@ TEST_CASE("algorithms refuse mapped columns and containers of two queues") {
 }
 
 TEST_CASE("threads share an out-of-order queue and its scratch memory", "[slow]") {
+  if (!has_out_of_order_queues()) return;
   const clsoa::queue on(fresh_native_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
   const auto sorts_rightly = [&](unsigned seed) {
     auto expected = random_bits<std::uint32_t>(5000, seed);

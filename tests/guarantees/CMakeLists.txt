@@ -8,7 +8,9 @@ foreach(layer layer oclgrind_layer)
   clsoa_enable_warnings(test_${layer})
 endforeach()
 
-add_executable(test_guarantees faults.cpp ledger.cpp limits.cpp random_programs.cpp threads.cpp)
+add_executable(test_guarantees faults.cpp ledger.cpp limits.cpp random_programs.cpp threads.cpp
+               whole_gpu.cpp)
+set_target_properties(test_guarantees PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)
 target_link_libraries(test_guarantees PRIVATE test_support test_layer)
 target_precompile_headers(test_guarantees REUSE_FROM test_headers)
 clsoa_enable_warnings(test_guarantees)
@@ -82,21 +84,18 @@ if(TARGET clsoa_capture)
   clsoa_add_guarantee(fuzz test_guarantees "[fuzz]" ON default)
 endif()
 
-find_package(Python3 3.9 COMPONENTS Interpreter)
-if(Python3_FOUND)
-  set(CLSOA_GENERATED_RECORDS 3 CACHE STRING "How many random structs the tests generate")
-  # Files of 20, which compile side by side.
-  math(EXPR last "${CLSOA_GENERATED_RECORDS} - 1")
-  foreach(first RANGE 0 ${last} 20)
-    math(EXPR count "${CLSOA_GENERATED_RECORDS} - ${first}")
-    if(count GREATER 20)
-      set(count 20)
-    endif()
-    set(file records_${first}_${count}.cpp)
-    add_custom_command(OUTPUT ${file} DEPENDS generate_records.py VERBATIM
-      COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/generate_records.py" ${first} ${count} ${file})
-    target_sources(test_guarantees PRIVATE ${file})
-  endforeach()
-  clsoa_add_guarantee(generated test_guarantees "[generated]" ON default rusticl
-                      ENVIRONMENT CLSOA_TRANSFER=discrete)
-endif()
+set(CLSOA_GENERATED_RECORDS 3 CACHE STRING "How many random structs the tests generate")
+# Files of 20, which compile side by side.
+math(EXPR last "${CLSOA_GENERATED_RECORDS} - 1")
+foreach(first RANGE 0 ${last} 20)
+  math(EXPR count "${CLSOA_GENERATED_RECORDS} - ${first}")
+  if(count GREATER 20)
+    set(count 20)
+  endif()
+  set(file records_${first}_${count}.cpp)
+  add_custom_command(OUTPUT ${file} DEPENDS generate_records.py VERBATIM
+    COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/generate_records.py" ${first} ${count} ${file})
+  target_sources(test_guarantees PRIVATE ${file})
+endforeach()
+clsoa_add_guarantee(generated test_guarantees "[generated]" ON default rusticl
+                    ENVIRONMENT CLSOA_TRANSFER=discrete)

@@ -11,7 +11,7 @@ namespace {
 
 using T = PlainBody;
 using records = std::vector<T>;
-constexpr std::size_t count = 700;  // With tiny_transfers: several slots, and two windows.
+constexpr std::size_t population = 700;  // With tiny_transfers: several slots, and two windows.
 
 struct bench {
   explicit bench(cl_command_queue_properties properties) : on(fresh_native_queue(properties)) {}
@@ -21,28 +21,28 @@ struct bench {
   clsoa::kernel advance = program.kernel("advance");
   clsoa::kernel weigh = program.kernel("weigh");
   clsoa::kernel negate = program.kernel("negate");
-  cl::Buffer structs{on.context(), CL_MEM_READ_WRITE, count * sizeof(T)};
+  cl::Buffer structs{on.context(), CL_MEM_READ_WRITE, population * sizeof(T)};
 };
 
 /// Three containers of the same records, which lie on the host, on the device, and in columns
 /// alone.
 struct scene {
   explicit scene(const bench& tools) : b(tools) {
-    b.advance(over(count), on_device);
+    b.advance(over(population), on_device);
     advance(expected);
     on_host.assign(expected.begin(), expected.end());
     columns.upload(expected);
-    b.on.native().enqueueWriteBuffer(b.structs, CL_TRUE, 0, count * sizeof(T), other.data());
+    b.on.native().enqueueWriteBuffer(b.structs, CL_TRUE, 0, population * sizeof(T), other.data());
     b.on.finish();
   }
 
   const bench& b;
-  records expected = numbered_bodies<T>(count);
-  records other = numbered_bodies<T>(count, 5000);
-  records out = records(count);
+  records expected = numbered_bodies<T>(population);
+  records other = numbered_bodies<T>(population, 5000);
+  records out = records(population);
   clsoa::soa_vector<T> on_host{b.on};
   clsoa::soa_vector<T> on_device{b.on, expected.begin(), expected.end()};
-  clsoa::struct_of_arrays<T> columns{b.on, count};
+  clsoa::struct_of_arrays<T> columns{b.on, population};
 };
 
 enum class target { on_host, on_device, columns };
@@ -77,22 +77,23 @@ void complete(scene& s, const cl::Event& transfer) {
 
 std::vector<step> container_steps() {
   using enum target;
-  const auto replaced = EFFECT(r = numbered_bodies<T>(count, 5000));
+  const auto replaced = EFFECT(r = numbered_bodies<T>(population, 5000));
   return {
       {"construct",
        ASK(holds(clsoa::struct_of_arrays<T>(s.b.on, 9, s.other[1]), records(9, s.other[1])))},
       {"copy columns", ASK(holds(clsoa::struct_of_arrays<T>(s.columns), s.expected))},
       {"copy a vector", CALL(s.on_host = s.on_device)},
-      {"grow columns", CALL(s.columns.resize(2 * count, body_number<T>(1))), columns,
-       EFFECT(r.resize(2 * count, body_number<T>(1)))},
-      {"reserve", CALL(s.columns.reserve(3 * count)), columns},
+      {"grow columns", CALL(s.columns.resize(2 * population, body_number<T>(1))), columns,
+       EFFECT(r.resize(2 * population, body_number<T>(1)))},
+      {"reserve", CALL(s.columns.reserve(3 * population)), columns},
       {"fill", CALL(s.columns.fill(body_number<T>(2))), columns,
-       EFFECT(r.assign(count, body_number<T>(2))), true},
+       EFFECT(r.assign(population, body_number<T>(2))), true},
       {"upload", CALL(s.columns.upload(s.other)), columns, replaced, true},
       {"upload a few", CALL(s.columns.upload(std::span(s.other).first(1), 3)), columns,
        EFFECT(r[3] = body_number<T>(5000)), true},
       {"upload a field", CALL(s.columns.upload(s.other, {&T::mass})), columns,
-       EFFECT(for (std::size_t i = 0; i < count; ++i) r[i].mass = body_number<T>(5000 + i).mass),
+       EFFECT(for (std::size_t i = 0; i < population; ++i) r[i].mass =
+                  body_number<T>(5000 + i).mass),
        true},
       {"upload pinned", CALL(const clsoa::pinned pin(s.b.on, s.other); s.columns.upload(s.other)),
        columns, replaced, true},
@@ -109,26 +110,26 @@ std::vector<step> container_steps() {
       {"read back", ASK(holds(s.on_device, s.expected))},
       {"read a part", ASK(s.on_device.read(10, 5)[4] == s.expected[14])},
       {"get", ASK(s.on_device.get(7) == s.expected[7])},
-      {"first launch", CALL(s.b.advance(over(count), s.on_host)), on_host, advance<T>},
-      {"launch again", CALL(s.b.advance(over(count), s.on_device)), on_device, advance<T>},
-      {"launch on columns", CALL(s.b.advance(over(count), s.columns)), columns, advance<T>},
-      {"launch on a field", CALL(s.b.negate(over(count), s.on_host.field(&T::mass), count)),
-       on_host,
+      {"first launch", CALL(s.b.advance(over(population), s.on_host)), on_host, advance<T>},
+      {"launch again", CALL(s.b.advance(over(population), s.on_device)), on_device, advance<T>},
+      {"launch on columns", CALL(s.b.advance(over(population), s.columns)), columns, advance<T>},
+      {"launch on a field",
+       CALL(s.b.negate(over(population), s.on_host.field(&T::mass), population)), on_host,
        EFFECT(for (T& each
                    : r) each.mass = -each.mass)},
       {"scattered changes, then a launch that reads",
        [](scene& s) {
-         for (std::size_t i = 0; i < count; i += 30) s.on_device.set(i, s.expected[i]);
-         clsoa::soa_vector<float> sums(s.b.on, count);
-         s.b.weigh(over(count), s.on_device, clsoa::write_only(sums));
+         for (std::size_t i = 0; i < population; i += 30) s.on_device.set(i, s.expected[i]);
+         clsoa::soa_vector<float> sums(s.b.on, population);
+         s.b.weigh(over(population), s.on_device, clsoa::write_only(sums));
          return holds(sums, weights(s.expected));
        },
        on_device},
       {"growth, then a launch that reads",
        [](scene& s) {
-         const clsoa::detail::scope_exit undo([&] { s.on_device.resize(count); });
-         s.on_device.resize(2 * count, s.other[0]);
-         s.b.weigh(over(count), s.on_device, s.b.structs);
+         const clsoa::detail::scope_exit undo([&] { s.on_device.resize(population); });
+         s.on_device.resize(2 * population, s.other[0]);
+         s.b.weigh(over(population), s.on_device, s.b.structs);
          return true;
        },
        on_device},
@@ -141,7 +142,7 @@ bool is_alive(const T& body) { return body.alive; }
 /// A permutation: the last record first.
 clsoa::soa_vector<std::uint32_t> backwards() {
   clsoa::soa_vector<std::uint32_t> result;
-  for (std::uint32_t index = count; index-- > 0;) result.push_back(index);
+  for (std::uint32_t index = population; index-- > 0;) result.push_back(index);
   return result;
 }
 
@@ -180,7 +181,7 @@ std::vector<step> algorithm_steps() {
          clsoa::exclusive_scan(s.on_device, before, &T::id);
          clsoa::inclusive_scan(s.on_device, through, &T::id);
          return through.get(1) == s.expected[0].id + s.expected[1].id &&
-                before.get(count - 1) == through.get(count - 2);
+                before.get(population - 1) == through.get(population - 2);
        }},
   };
 }
@@ -356,18 +357,18 @@ TEST_CASE("a failed kernel takes with it what was computed from its results", "[
   if (!has_layer()) return;
   const bench b(0);
   scene s(b);
-  clsoa::soa_vector<float> sums(b.on, count);
-  b.weigh(over(count), s.columns, sums);
+  clsoa::soa_vector<float> sums(b.on, population);
+  b.weigh(over(population), s.columns, sums);
   layer::arm(layer::fault::abortion, 0);
-  b.advance(over(count), s.columns);
+  b.advance(over(population), s.columns);
   REQUIRE(layer::disarm() == "clEnqueueNDRangeKernel");
-  b.weigh(over(count), s.columns, sums);
+  b.weigh(over(population), s.columns, sums);
   check_error([&] { b.on.finish(); }, {"kernel or transfer", "CL_OUT_OF_RESOURCES"});
   b.on.finish();
 
   check_error([&] { (void)sums.read(); }, {"float", "was lost", "CL_OUT_OF_RESOURCES"});
   CHECK(holds(s.on_device, s.expected));
-  b.weigh(over(count), s.on_device, clsoa::write_only(sums));
+  b.weigh(over(population), s.on_device, clsoa::write_only(sums));
   CHECK(holds(sums, weights(s.expected)));
 
   s.columns.upload(std::span(s.other).first(100));
@@ -380,11 +381,11 @@ TEST_CASE("a kernel queued behind a failed asynchronous upload is not trusted", 
   if (!has_layer()) return;
   const bench b(0);
   scene s(b);
-  clsoa::soa_vector<float> sums(b.on, count);
+  clsoa::soa_vector<float> sums(b.on, population);
   cl::UserEvent gate(b.on.context());
   b.on.wait_for(gate);
   s.columns.upload_async(s.other);
-  b.weigh(over(count), s.columns, sums);
+  b.weigh(over(population), s.columns, sums);
   layer::arm(layer::fault::abortion, 0);
   gate.setStatus(CL_COMPLETE);
   check_error([&] { b.on.finish(); }, {"failed"});

@@ -107,11 +107,6 @@ inline bool has_layer() {
   return layer::is_loaded();
 }
 
-inline bool has_out_of_order_queues() {
-  return (clsoa::default_queue().device().getInfo<CL_DEVICE_QUEUE_PROPERTIES>() &
-          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
-}
-
 /// While it lives, new queues see this device. At its end, no rule may have been broken.
 class disguised_device {
  public:
@@ -123,8 +118,10 @@ class disguised_device {
   }
 };
 
+/// It has no vendor, since the layer's failures do not spread as NVIDIA's do.
 inline layer::disguise with_shared_memory(bool shared) {
-  return {.numbers = {{CL_DEVICE_HOST_UNIFIED_MEMORY, shared ? CL_TRUE : CL_FALSE}}};
+  return {.numbers = {{CL_DEVICE_HOST_UNIFIED_MEMORY, shared ? CL_TRUE : CL_FALSE},
+                      {CL_DEVICE_VENDOR_ID, 0}}};
 }
 
 /// A size for a test, which the environment may raise for a longer run by hand.

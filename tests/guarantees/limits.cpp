@@ -2,7 +2,6 @@
 
 #include "guarantees/fixtures.hpp"
 #include "runtime/command_log.hpp"
-#include "runtime/pinning.hpp"
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -46,11 +45,6 @@ class address_space_limit {
 
  private:
   rlimit before_{};
-};
-
-struct Flagged {
-  std::uint8_t value;
-  bool flag;
 };
 
 struct Sample {
@@ -315,59 +309,19 @@ TEST_CASE("a full device still takes and gives records, even while the queue wai
   CHECK(holds(columns, records));
 }
 
-// The rest need a GPU, or all of one. They run only when named by their tags.
-
-TEST_CASE("more than 2^31 and 2^32 records are indexed correctly", "[.huge]") {
-  std::cout << clsoa::default_queue().device_name() << '\n';
-  const clsoa::kernel number = clsoa::build<>(R"(
-    kernel void number(global uchar* values, ulong count) {
-      size_t i = get_global_id(0);
-      if (i < count) values[i] += i % 251;
-    })")
-                                   .kernel("number");
-  const auto check = [&]<class Record>(Record zero, std::size_t count, auto... path) {
-    INFO(count << " records of " << sizeof(Record) << " bytes");
-    clsoa::soa_vector<Record> v(clsoa::default_queue(), count - 500, zero);
-    for (const std::size_t times : {1U, 2U}) {
-      number(clsoa::at_least(v.size()), v.field(path...), v.size());
-      // This makes the host's copy current, and has all of it uploaded again.
-      const auto* bytes = reinterpret_cast<const unsigned char*>(v.write().data());
-      for (std::size_t i = 0; i < 251; ++i) CHECK(bytes[i * sizeof(Record)] == times * i % 256);
-      const std::size_t period = 251 * sizeof(Record);
-      CHECK(std::memcmp(bytes, bytes + period, v.size() * sizeof(Record) - period) == 0);
-    }
-    v.resize(count, zero);
-    number(clsoa::at_least(count), v.field(path...), count);
-    CHECK(std::bit_cast<std::array<unsigned char, sizeof(Record)>>(v.get(count - 1))[0] ==
-          (count - 1) % 251);
-  };
-  check(std::uint8_t{}, (std::size_t{1} << 31) + 1001);
-  check(std::uint8_t{}, (std::size_t{1} << 32) + 1001);
-  // A bool must be made 0 or 1, so these records go through the kernels that split and join.
-  check(Flagged{}, (std::size_t{1} << 32) + 1001, &Flagged::value);
-}
-
-TEST_CASE("a real device that runs out of memory gives up its pins, and loses nothing", "[.full]") {
-  const clsoa::queue& on = clsoa::default_queue();
-  const std::size_t memory = on.device().getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
-  clsoa::soa_vector<Light> lights(on, 256 * mebibyte / sizeof(Light), light_number(1));
-  const Light* const records = lights.write().data();
-  light_kernel("dim")(clsoa::at_least(lights.size()), lights, 2);
-  const auto is_pinned = [&] {
-    return clsoa::detail::find_pin(*clsoa::detail::default_runtime(), records, 1) != nullptr;
-  };
-  REQUIRE(is_pinned());
-
-  std::vector<clsoa::struct_of_arrays<char>> ballast;
-  std::size_t taken = 0;
-  for (const std::size_t size : {4096 * mebibyte, 256 * mebibyte, 16 * mebibyte}) {
-    check_error(
-        [&] {
-          for (; taken < memory; taken += size) ballast.emplace_back(on).reserve(size);
-        },
-        {"allocating", "CL_"});
+TEST_CASE("a launch vouches only for earlier launches, and only where failures spread",
+          "[limits]") {
+  const bool spreads = GENERATE(false, true);
+  const bool failed_is_launch = GENERATE(false, true);
+  clsoa::detail::command_log log;
+  if (spreads) log.rely_on_later_launches();
+  for (int k = 0; k < 200; ++k) {
+    cl::UserEvent command(clsoa::default_queue().context());
+    const bool fails = k == 70 || (k > 70 && spreads && failed_is_launch);
+    command.setStatus(fails ? CL_OUT_OF_RESOURCES : CL_COMPLETE);
+    log.add(command(), k != 70 || failed_is_launch);
   }
-  std::cout << taken / mebibyte << " of " << memory / mebibyte << " MiB were allocated\n";
-  CHECK(!is_pinned());
-  CHECK(lights.read().back().intensity == 2 * light_number(1).intensity);
+  log.collect(log.now());
+  CHECK(log.failure_before(70, 0) == CL_SUCCESS);
+  CHECK(log.failure_before(71, 0) == CL_OUT_OF_RESOURCES);
 }

@@ -1,11 +1,4 @@
 # These tests run whole programs and read what they print, which Python does best.
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
-add_executable(profile_workloads workloads.cpp)
-target_link_libraries(profile_workloads PRIVATE clsoa::clsoa)
-target_compile_options(profile_workloads PRIVATE -O0)
-clsoa_enable_warnings(profile_workloads)
-
 add_executable(plain_opencl plain_opencl.cpp)
 target_link_libraries(plain_opencl PRIVATE OpenCL::OpenCL)
 clsoa_enable_warnings(plain_opencl)

@@ -32,6 +32,16 @@ clsoa::kernel light_kernel(std::string_view name) {
   return program.kernel(name);
 }
 
+bool has_out_of_order_queues() {
+  return (clsoa::default_queue().device().getInfo<CL_DEVICE_QUEUE_PROPERTIES>() &
+          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+}
+
+bool has_doubles() {
+  return clsoa::default_queue().device().getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") !=
+         std::string::npos;
+}
+
 bool on_simulator() { return clsoa::default_queue().device_name().starts_with("Oclgrind"); }
 
 cl::CommandQueue fresh_native_queue(cl_command_queue_properties properties) {

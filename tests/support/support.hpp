@@ -36,6 +36,8 @@ extern const char* const light_source;
 clsoa::kernel light_kernel(std::string_view name);
 
 bool on_simulator();
+bool has_doubles();
+bool has_out_of_order_queues();
 
 /// A new queue on the default queue's device, in a context of its own.
 cl::CommandQueue fresh_native_queue(cl_command_queue_properties properties = 0);
@@ -65,7 +67,7 @@ void check_error(const std::function<void()>& action, const std::vector<std::str
 /// path.
 class tiny_transfers {
  public:
-  tiny_transfers() { clsoa::detail::tuning = {4096, 16384, 2048, 1024, 16}; }
+  tiny_transfers() { clsoa::detail::tuning = {4096, 32768, 2048, 1024, 16}; }
   ~tiny_transfers() { clsoa::detail::tuning = {}; }
 };
 

@@ -29,7 +29,8 @@ add_executable(clsoa-profile
 target_include_directories(clsoa-profile PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(clsoa-profile PRIVATE "CLSOA_PARTS_FOLDER=\"${parts_from_tool}\"")
 target_link_libraries(clsoa-profile PRIVATE clsoa_capture)
-set_target_properties(clsoa-profile PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${tool_folder}>")
+set_target_properties(clsoa-profile PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                      RUNTIME_OUTPUT_DIRECTORY "$<1:${tool_folder}>")
 clsoa_enable_warnings(clsoa-profile)
 install(TARGETS clsoa-profile)
 
@@ -49,6 +50,7 @@ add_library(oclgrind-plugin MODULE
   plugin/plugin.cpp
   plugin/pointee_layout.cpp
 )
+set_target_properties(oclgrind-plugin PROPERTIES UNITY_BUILD ON)
 target_compile_features(oclgrind-plugin PRIVATE cxx_std_20)
 # Oclgrind has no type information for its classes.
 target_compile_options(oclgrind-plugin PRIVATE -fno-rtti -fvisibility=hidden)

@@ -132,7 +132,7 @@ vector_store as_vector_store(const llvm::Instruction& instruction) {
   return result;
 }
 
-bool observes_groups(const llvm::Function& function, std::set<const llvm::Function*>& seen) {
+bool reaches_group_call(const llvm::Function& function, std::set<const llvm::Function*>& seen) {
   if (!seen.insert(&function).second) return false;
   for (const llvm::Instruction& each : llvm::instructions(function)) {
     for (const char* part : {"local_", "group", "barrier"}) {
@@ -142,7 +142,7 @@ bool observes_groups(const llvm::Function& function, std::set<const llvm::Functi
       if (points_to(*operand, local_space)) return true;
     }
     if (const llvm::Function* callee = callee_of(each);
-        callee != nullptr && observes_groups(*callee, seen))
+        callee != nullptr && reaches_group_call(*callee, seen))
       return true;
   }
   return false;
@@ -164,7 +164,7 @@ void tune_compiler() {
 
 bool observes_groups(const llvm::Function& kernel) {
   std::set<const llvm::Function*> seen;
-  return kernel.hasMetadata("reqd_work_group_size") || observes_groups(kernel, seen);
+  return kernel.hasMetadata("reqd_work_group_size") || reaches_group_call(kernel, seen);
 }
 
 const llvm::Value* parameter_of(const llvm::Function& kernel, unsigned index) {
