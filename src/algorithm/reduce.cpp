@@ -7,9 +7,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstdint>
-#include <type_traits>
 
 namespace clsoa::detail::algorithm {
 namespace {
@@ -46,19 +44,6 @@ void reduce_chunks(const workshop& shop, const strided_values& terms, reduction 
                    value_type result, chunking chunks, const scratch& results) {
   shop.run(shop.kernel("reduce_chunks", program_for(terms, how, result)), chunks.count,
            terms.buffer, terms.offset, terms.count, chunks.size, results);
-}
-
-template <class T>
-T combine(reduction how, T a, T b) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return how == reduction::sum   ? a + b
-           : how == reduction::min ? std::fmin(a, b)
-                                   : std::fmax(a, b);
-  } else {
-    const auto wrapped = static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b);
-    if (how == reduction::sum) return static_cast<T>(wrapped);
-    return how == reduction::min ? std::min(a, b) : std::max(a, b);
-  }
 }
 
 /// The device leaves a `Part` for each chunk. Combining those here saves a launch.

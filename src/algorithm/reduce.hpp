@@ -2,10 +2,28 @@
 
 #include "algorithm/values.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
+#include <type_traits>
 
 namespace clsoa::detail::algorithm {
+
+/// Two partial results as one, on the host. T is a floating-point type or has 64 bits.
+template <class T>
+T combine(reduction how, T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return how == reduction::sum   ? a + b
+           : how == reduction::min ? std::fmin(a, b)
+                                   : std::fmax(a, b);
+  } else {
+    const auto wrapped = static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b);
+    if (how == reduction::sum) return static_cast<T>(wrapped);
+    return how == reduction::min ? std::min(a, b) : std::max(a, b);
+  }
+}
 
 /// Writes running sums of `terms` to `sums`, which may be their own buffer if the types agree.
 void scan_values(const workshop& shop, const strided_values& terms, value_type sum_type,

@@ -91,4 +91,19 @@ const device_candidate& choose_device(std::span<const device_candidate> candidat
   return *best;
 }
 
+const device_candidate& share_device(std::span<const device_candidate> candidates,
+                                     std::string_view request, std::size_t turn) {
+  const device_candidate& best = choose_device(candidates, request);
+  std::vector<const device_candidate*> alike;
+  for (const device_candidate& each : candidates) {
+    // Drivers may add the "default" bit to their first device alone.
+    const bool same_type = ((each.type ^ best.type) & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}) == 0;
+    if (same_type && each.platform == best.platform && each.discrete == best.discrete &&
+        fits(each, lower_case(request))) {
+      alike.push_back(&each);
+    }
+  }
+  return *alike[turn % alike.size()];
+}
+
 }  // namespace clsoa::detail

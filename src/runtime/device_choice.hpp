@@ -2,6 +2,7 @@
 
 #include <clsoa/detail/cl.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -26,5 +27,10 @@ std::vector<device_candidate> list_devices();
 /// Throws clsoa::error, saying what to install or what there is, if none does.
 const device_candidate& choose_device(std::span<const device_candidate> candidates,
                                       std::string_view request);
+
+/// For processes that share a machine, and count `turn` from 0. They take in turn the devices that
+/// fit `request` and are of the best one's platform and kind.
+const device_candidate& share_device(std::span<const device_candidate> candidates,
+                                     std::string_view request, std::size_t turn);
 
 }  // namespace clsoa::detail

@@ -96,6 +96,9 @@ class runtime {
   std::vector<std::pair<const void*, std::unique_ptr<service>>> services_;
 };
 
+/// On a new context and queue.
+runtime_ptr open_device(cl_device_id device);
+
 /// The living runtime on this context; null if there is none, or several.
 runtime_ptr runtime_on(cl_context context);
 

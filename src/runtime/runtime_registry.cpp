@@ -44,8 +44,9 @@ void drain_all() noexcept {
   }
 }
 
-runtime_ptr open_default_device() {
-  cl_device_id device = choose_device(list_devices(), environment("CLSOA_DEVICE")).id;
+}  // namespace
+
+runtime_ptr open_device(cl_device_id device) {
   auto* platform =
       query<cl_platform_id>(clGetDeviceInfo, device, cl_device_info{CL_DEVICE_PLATFORM});
   const std::array<cl_context_properties, 3> properties{
@@ -55,10 +56,9 @@ runtime_ptr open_default_device() {
   return adopt_queue(command_stream(context.get(), device).get());
 }
 
-}  // namespace
-
 const runtime_ptr& default_runtime() {
-  static const runtime_ptr& instance = *new runtime_ptr(open_default_device());
+  const auto best = [] { return choose_device(list_devices(), environment("CLSOA_DEVICE")).id; };
+  static const runtime_ptr& instance = *new runtime_ptr(open_device(best()));
   return instance;
 }
 
