@@ -11,5 +11,5 @@ foreach(name anonymous_union base_class bit_field pointer string temporary_uploa
   add_test(NAME must_not_compile.${name}
            COMMAND "${CMAKE_COMMAND}" "-DBUILD_DIR=${PROJECT_BINARY_DIR}" -DTARGET=${target}
                    "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp" -P "${CMAKE_CURRENT_SOURCE_DIR}/check.cmake")
-  set_tests_properties(must_not_compile.${name} PROPERTIES RESOURCE_LOCK build_tree LABELS compile)
+  set_tests_properties(must_not_compile.${name} PROPERTIES RESOURCE_LOCK build_tree LABELS diagnostics)
 endforeach()

@@ -1,0 +1,20 @@
+# The optional component clsoa::mpi, and the tests, sample and benchmarks that need it.
+if(PROJECT_IS_TOP_LEVEL)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings that MPI 3 removed")
+endif()
+find_package(MPI 3.0 QUIET COMPONENTS CXX)
+if(NOT MPI_CXX_FOUND)
+  message(STATUS "MPI was not found (Debian and Ubuntu: libopenmpi-dev), so clsoa::mpi is left out")
+  return()
+endif()
+
+# clsoa_add_mpi_test(<name> <ranks> <command>...)
+function(clsoa_add_mpi_test name ranks)
+  add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/scripts/on_ranks" ${ranks} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS mpi PROCESSORS ${ranks} TIMEOUT 300)
+endfunction()
+
+add_subdirectory(src/mpi)
+if(CLSOA_BUILD_TESTS)
+  add_subdirectory(tests/mpi)
+endif()

@@ -1,0 +1,39 @@
+#include "mpi/amendment.hpp"
+
+#include "runtime/scope_exit.hpp"
+
+namespace clsoa::detail::mpi {
+
+amendment::amendment(const algorithm::workshop& shop, resizable target,
+                     std::span<const std::size_t> which, std::size_t size)
+    : target_(target),
+      uses_(uses_of(which, true, true)),
+      size_(size),
+      final_size_(target.records.size()) {
+  if (size == 0) return;
+  container& records = target.records;
+  require_room(*shop.on(), records.type(), size);
+  store_ = records.prepare(shop.on(), uses_);
+  if (size <= records.size()) return;
+
+  // While its host copy is current, a soa_vector would write new records there and upload them.
+  records.commit(uses_, nullptr);
+  target.resize(records, size, std::vector<std::byte>(records.type().record_size()).data());
+  try {
+    store_ = records.prepare(shop.on(), uses_);
+  } catch (...) {
+    target.resize(records, final_size_, nullptr);
+    throw;
+  }
+}
+
+amendment::~amendment() { target_.resize(target_.records, final_size_, nullptr); }
+
+void amendment::apply(const std::function<void(const columns&)>& write) {
+  final_size_ = size_;
+  if (size_ == 0) return;
+  const scope_exit even_on_failure([&] { target_.records.commit(uses_, nullptr); });
+  store_->overwrite(uses_, {0, size_}, [&] { write(store_->device()); });
+}
+
+}  // namespace clsoa::detail::mpi

@@ -1,0 +1,43 @@
+#pragma once
+
+// A message is one row for each record. Rows do not depend on how either side lays out its columns.
+
+#include "mpi/collective.hpp"
+#include "schema/schema.hpp"
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clsoa::detail::mpi {
+
+/// The fields that travel, without gaps. The widest scalars come first, which aligns them all.
+struct row_format {
+  struct part {
+    const field* leaf = nullptr;
+    std::size_t offset = 0;
+  };
+
+  /// No members means whole records.
+  row_format(const schema& type, std::span<const byte_range> members);
+
+  std::vector<part> parts;
+  std::vector<std::size_t> columns;  ///< Those that hold the parts.
+  std::size_t used = 0;
+  std::size_t size = 0;  ///< `used`, rounded up so that the next row is aligned too.
+  /// "Light {float3 pos, float intensity}".
+  std::string description;
+};
+
+/// The rows for each rank, or from each, lie one after another.
+struct row_batches {
+  std::byte* rows = nullptr;
+  const tally& counts;
+};
+
+/// Collective. The counts must agree between ranks.
+void exchange_rows(const collective& call, const row_format& format, row_batches out,
+                   row_batches in);
+
+}  // namespace clsoa::detail::mpi
