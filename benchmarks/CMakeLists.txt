@@ -1,12 +1,15 @@
 find_package(benchmark REQUIRED)
 
+add_library(bench_harness OBJECT harness.cpp)
+target_link_libraries(bench_harness PUBLIC clsoa::clsoa benchmark::benchmark)
+clsoa_enable_warnings(bench_harness)
+
 add_executable(clsoa_bench
-  harness.cpp
   transfers.cpp
   kernels.cpp
   overhead.cpp
 )
-target_link_libraries(clsoa_bench PRIVATE clsoa::clsoa benchmark::benchmark)
+target_link_libraries(clsoa_bench PRIVATE bench_harness)
 clsoa_enable_warnings(clsoa_bench)
 
 set(includes "$<JOIN:$<TARGET_PROPERTY:clsoa,INTERFACE_INCLUDE_DIRECTORIES>,' -I'>")

@@ -51,6 +51,7 @@ std::string verdict(const result& each) {
 }
 
 void print_table() {
+  if (results.empty()) return;
   std::vector<std::vector<std::string>> cells{
       {"what", "clsoa", "baseline", "its time", "ratio", "target"}};
   for (const result& each : results) {
