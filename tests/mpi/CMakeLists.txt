@@ -8,3 +8,10 @@ foreach(ranks 1 2 4)
 endforeach()
 # One rank goes first, so that the others find their programs in the driver's cache.
 set_tests_properties(mpi.2 mpi.4 PROPERTIES DEPENDS mpi.1)
+
+# PoCL gets the serial kernels; rusticl runs those that GPUs do.
+clsoa_add_rusticl_test(mpi.2 "${PROJECT_SOURCE_DIR}/scripts/on_ranks" 2 $<TARGET_FILE:test_mpi> --order decl)
+if(TEST mpi.2.rusticl)
+  set_property(TEST mpi.2.rusticl APPEND PROPERTY LABELS mpi)
+  set_property(TEST mpi.2.rusticl PROPERTY PROCESSORS 2)
+endif()

@@ -17,7 +17,7 @@ namespace mpi = clsoa::mpi;
 /// Every width of scalar, with padding, planes, a packed column and an interleaved one.
 struct Parcel {
   std::int8_t to;
-  double mass;
+  std::int64_t mass;
   clsoa::float3 pos, vel;
   std::array<std::int16_t, 3> marks;
   bool flag;
@@ -65,7 +65,7 @@ std::vector<Parcel> parcels_of(int rank, unsigned percent = 50) {
     const auto x = static_cast<float>(id);
     const auto mark = static_cast<std::int16_t>(id % 1000);
     each = {static_cast<std::int8_t>(random() % 100 < percent ? below(here.size) : rank),
-            id + 0.25,
+            id * std::int64_t{0x180000001},
             {x, x + 1, x + 2},
             {-x, 1, 2},
             {mark, -7, mark},
@@ -176,7 +176,7 @@ TEST_CASE("ranks that disagree all throw") {
   clsoa::soa_vector<int> numbers{0, 0};
   check_error(
       [&] { odd_one ? mpi::migrate(world, numbers) : mpi::migrate(world, records, &Parcel::to); },
-      {"disagree", "double mass", "rank " + std::to_string(last) + " calls mpi::migrate of int"});
+      {"disagree", "long mass", "rank " + std::to_string(last) + " calls mpi::migrate of int"});
   check_error([&] { mpi::gather(world, records, records, odd_one ? 1 : 0); }, {"with root 1"});
   check_error(
       [&] {
