@@ -320,6 +320,43 @@ TEST_CASE("the ranks of a node take the best kind of device in turn") {
         clsoa::default_queue().device().getInfo<CL_DEVICE_VENDOR>());
 }
 
+namespace manual {
+
+struct Atom {
+  clsoa::float3 pos, force;
+  float charge;
+};
+
+float share_out(MPI_Comm ranks, const clsoa::soa_vector<Atom>& input, float slab) {
+  clsoa::soa_vector<Atom> atoms(clsoa::mpi::local_queue(ranks));
+  clsoa::mpi::scatter(ranks, input, atoms);
+  clsoa::mpi::migrate(ranks, atoms,
+                      clsoa::computed<int>("r.pos.x / slab", clsoa::arg("slab", slab)));
+  return clsoa::mpi::reduce(ranks, atoms, &Atom::charge, clsoa::sum);
+}
+
+void add_ghost_forces(MPI_Comm ranks, clsoa::soa_vector<Atom>& atoms, int next, float edge) {
+  const clsoa::computed<int> onlooker("r.pos.x > edge ? next : -1", clsoa::arg("edge", edge),
+                                      clsoa::arg("next", next));
+  const clsoa::mpi::halo plan(ranks, atoms, onlooker);
+
+  clsoa::soa_vector<Atom> ghosts;
+  plan.refresh(atoms, ghosts, {&Atom::pos, &Atom::charge});
+  clsoa::for_each(ghosts, "r.force = r.charge * r.pos;");
+  plan.accumulate(ghosts, atoms, {&Atom::force});
+}
+
+}  // namespace manual
+
+TEST_CASE("the manual's snippets") {
+  clsoa::soa_vector<manual::Atom> atoms{{{1, 0, 0}, {}, 2}, {{3, 0, 0}, {}, 5}};
+  CHECK(manual::share_out(world, atoms, 4.F / static_cast<float>(here.size)) == 7);
+
+  clsoa::soa_vector<manual::Atom> own(atoms.read().begin(), atoms.read().end());
+  manual::add_ghost_forces(world, own, (here.rank + 1) % here.size, 2);
+  CHECK((own[0].force.x == 0 && own[1].force.x == 15));
+}
+
 // It needs about 9 GB, so it runs only when asked for: test_mpi [huge]
 TEST_CASE("a message may exceed 2 GB, and 2^31 records", "[.][huge]") {
   constexpr std::size_t count = (std::size_t{1} << 31) + 12345;
