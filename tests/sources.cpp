@@ -2,6 +2,15 @@
 
 #include "support/support.hpp"
 
+struct Paired {
+  float alone, first, second;
+};
+
+template <>
+struct clsoa::record_traits<Paired> {
+  static constexpr auto options = clsoa::options(clsoa::together(&Paired::first, &Paired::second));
+};
+
 namespace {
 
 struct Tint {
@@ -30,6 +39,17 @@ float value_from(const clsoa::program& program) {
 TEST_CASE("a build error shows the user's own line") {
   check_error([] { (void)clsoa::build<Light>("\nkernel void k() {\n  int x = oops;\n}"); },
               {"CL_BUILD_PROGRAM_FAILURE", "<source>:3:", "int x = oops;"});
+}
+
+TEST_CASE("a kernel that a change of layout breaks is told the spelling that works") {
+  check_error(
+      [] {
+        (void)clsoa::build<Paired>(R"(kernel void k(SOA_PARAMS(Paired, v)) {
+          SOA_VIEW(Paired, v);
+          v.alone[0] = v.second[0];
+        })");
+      },
+      {"Paired::second is packed or shares its column", "SOA_FIELD(view, second, i)"});
 }
 
 TEST_CASE("a file with a byte-order mark, CRLF and spaces in its path works like a clean one") {

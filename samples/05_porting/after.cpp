@@ -21,8 +21,9 @@ constexpr const char* source = R"(
     particles.pos[i] += particles.vel[i] * dt;
   })";
 
-int main() {
+int main() try {
   clsoa::soa_vector<Particle> particles;
+  particles.reserve(1000);
   for (int i = 0; i < 1000; ++i) particles.push_back({{float(i), 0, 0}, {2, 0, 0}, 1});
 
   const cl::CommandQueue queue = open_queue();
@@ -35,4 +36,7 @@ int main() {
   queue.enqueueNDRangeKernel(drift, cl::NullRange, particles.size());
 
   return count_misplaced(particles) == 0 ? 0 : 1;
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "%s\n", failure.what());
+  return 2;
 }

@@ -17,8 +17,9 @@ constexpr const char* source = R"(
     particles[i].pos += particles[i].vel * dt;
   })";
 
-int main() {
+int main() try {
   std::vector<Particle> particles;
+  particles.reserve(1000);
   for (int i = 0; i < 1000; ++i) particles.push_back({{float(i), 0, 0}, {2, 0, 0}, 1});
 
   const cl::CommandQueue queue = open_queue();
@@ -35,4 +36,7 @@ int main() {
   queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, particles.data());
 
   return count_misplaced(particles) > 0 ? 0 : 1;  // It succeeds by showing the bug.
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "%s\n", failure.what());
+  return 2;
 }

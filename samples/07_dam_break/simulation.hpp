@@ -19,6 +19,15 @@ struct Particle {
   std::uint32_t cell, id;
 };
 
+/// Neighbours are gathered, so each float rides in the spare lane of a vector that is read with it.
+template <>
+struct clsoa::record_traits<Particle> {
+  static constexpr auto options =
+      clsoa::options(clsoa::together(&Particle::pos, &Particle::density),
+                     clsoa::together(&Particle::vel, &Particle::id),
+                     clsoa::together(&Particle::rates), clsoa::together(&Particle::last_rates));
+};
+
 /// In metres, kilograms and seconds. y is up, and the water starts at the wall where x is 0.
 struct Params {
   clsoa::float3 tank{1.6F, 1.0F, 0.3F};

@@ -40,7 +40,7 @@ std::string write_value(const field& leaf, std::string_view address, std::string
 
 std::string address_of(const schema& record, const field& leaf) {
   const column& home = record.columns[leaf.column];
-  const std::string first =
+  std::string first =
       concat("clsoa_column", leaf.column, " + clsoa_i * ", home.stride, " + ", leaf.column_offset);
   if (leaf.dimensions.empty()) return first;
   return concat(first, " + clsoa_k * ", home.interleaved ? "" : "clsoa_pitch * ",
@@ -112,7 +112,7 @@ std::string read_value(value_type type, bool packed, std::string_view address) {
       concat('(', global_pointer(device_name(packed ? value_type{type.kind, 1} : type), true), ")(",
              address, ')');
   if (type.kind == scalar::f16) return concat("vload_half(0, ", pointer, ')');
-  const std::string value = packed ? concat("vload3(0, ", pointer, ')') : concat('*', pointer);
+  std::string value = packed ? concat("vload3(0, ", pointer, ')') : concat('*', pointer);
   if (type.kind != scalar::boolean) return value;
   return concat("min(", value, ", (", device_name(type), ")1)");
 }

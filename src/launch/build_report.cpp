@@ -135,6 +135,21 @@ std::string adoption_advice(std::string_view log, std::span<const prelude_type> 
   return text;
 }
 
+/// A change of layout breaks `v.pos[i]`, with a message that gives no clue.
+std::string layout_advice(std::string_view blamed, std::span<const prelude_type> types) {
+  if (!contains(blamed, "no member named")) return "";
+  for (const prelude_type& each : types) {
+    for (const field& leaf : each.type->fields) {
+      const bool is_plain = !leaf.packed && !each.type->columns[leaf.column].interleaved;
+      if (is_plain || leaf.hidden || !contains(blamed, concat('.', leaf.path, '['))) continue;
+      return concat('\n', each.type->display_name(leaf), " is packed or shares its column, so a ",
+                    "view has no pointer to it. SOA_FIELD(view, ", leaf.path,
+                    ", i), or SOA_AT for an array, works under every layout");
+    }
+  }
+  return "";
+}
+
 std::string driver_advice(std::string_view log) {
   if (!contains(log, "ptxas") || !contains(log, "Parsing error near '}'")) return "";
   return "\nNVIDIA's compiler fails like this on a kernel without parameters when it is asked for "
@@ -176,7 +191,7 @@ std::string explain_failure(const std::string& log, std::string_view source,
       report += concat("\n  ", at->line, " | ", text);  // PoCL does not quote.
   }
   return concat(report, three_lane_advice(log, blamed, types), adoption_advice(log, types),
-                driver_advice(log));
+                layout_advice(blamed, types), driver_advice(log));
 }
 
 }  // namespace clsoa::detail

@@ -118,6 +118,7 @@ class kernel_state {
   void check_count(std::size_t given) const {
     if (given == ports_.size()) return;
     std::vector<std::string> names;
+    names.reserve(ports_.size());
     for (const port& each : ports_) names.push_back(each.name);
     throw error(concat("expected ", ports_.size(),
                        ports_.size() == 1 ? " argument (" : " arguments (", join(names, ", "),

@@ -11,12 +11,12 @@ namespace {
 std::atomic<bool> exiting{false};
 std::atomic<void (*)() noexcept> drain_hook{nullptr};
 std::atomic<void (*)() noexcept> report_hook{nullptr};
-std::atomic<pid_t> owner{0};
+std::atomic<pid_t> draining_process{0};
 
 void begin_exit() noexcept {
   const auto drain = drain_hook.exchange(nullptr);
   // A forked child has none of the driver's threads to wait for.
-  if (drain != nullptr && getpid() == owner) {
+  if (drain != nullptr && getpid() == draining_process) {
     drain();
     if (const auto report = report_hook.load()) report();
   }
@@ -40,7 +40,7 @@ struct main_thread_watch {
 bool process_is_exiting() noexcept { return exiting.load(std::memory_order_relaxed); }
 
 void before_exit(void (*drain)() noexcept) {
-  owner = getpid();
+  draining_process = getpid();
   // This covers exit() called from another thread.
   if (drain_hook.exchange(drain) == nullptr) (void)std::atexit(begin_exit);
 }

@@ -1,5 +1,7 @@
 #include "algorithm/fixtures.hpp"
 
+#include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <tuple>
@@ -250,11 +252,12 @@ TEST_CASE("millions of records sort at the device's own scale", "[slow]") {
   clsoa::sort(contacts, &Contact::index1);
 
   // In strict order, and each record is one of those given: so they are the same records.
+  using words = std::array<std::uint32_t, 4>;
   const std::vector<Contact> found = records_of(contacts);
   std::size_t faults = 0;
   for (std::size_t k = 0; k < found.size(); ++k) {
     const Contact& each = found[k];
-    faults += std::memcmp(&each, &records.at(each.index2), sizeof each) != 0;
+    faults += std::bit_cast<words>(each) != std::bit_cast<words>(records.at(each.index2));
     if (k == 0) continue;
     const Contact& last = found[k - 1];
     faults += last.index1 == each.index1 ? last.index2 >= each.index2 : last.index1 > each.index1;

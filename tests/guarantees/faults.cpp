@@ -68,9 +68,10 @@ struct step {
 /// An asynchronous transfer shows its failure in its event, and throws it from the next call.
 void complete(scene& s, const cl::Event& transfer) {
   layer::spare_this_thread(true);
-  const cl_int status = transfer.wait();
+  transfer.wait();  // On NVIDIA this succeeds even if the event has failed.
+  const cl_int status = transfer.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
   layer::spare_this_thread(false);
-  if (status == CL_SUCCESS) return;
+  if (status == CL_COMPLETE) return;
   (void)std::as_const(s.columns).buffer(&T::id);
   FAIL("the call after a failed transfer did not throw");
 }

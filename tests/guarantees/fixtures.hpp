@@ -114,7 +114,8 @@ class disguised_device {
   ~disguised_device() {
     layer::wear({});
     const std::set<std::string> violations = layer::take_violations();
-    if (std::uncaught_exceptions() == 0) CHECK(violations == std::set<std::string>());
+    CAPTURE(violations);
+    if (std::uncaught_exceptions() == 0) CHECK(violations.empty());
   }
 };
 

@@ -336,16 +336,15 @@ TEST_CASE("a random program gives the same on an out-of-order queue", "[random][
 
 TEST_CASE("no byte crosses the link that the rules say need not", "[traffic]") {
   if (!has_layer()) return;
-  using T = PlainBody;
   const disguised_device device(with_shared_memory(false));
   const clsoa::queue on(fresh_native_queue());
-  const clsoa::program program = clsoa::build<T>(on, body_source);
+  const clsoa::program program = clsoa::build<PlainBody>(on, body_source);
   const auto advance = program.kernel("advance"), weigh = program.kernel("weigh"),
              negate = program.kernel("negate");
   // Few enough that no transfer trades bytes for speed, by moving whole records or bridging gaps.
   constexpr std::size_t most = 50;
   const cl::Buffer sums(on.context(), CL_MEM_READ_WRITE, most * sizeof(float));
-  clsoa::soa_vector<T> v(on);
+  clsoa::soa_vector<PlainBody> v(on);
   traffic_model model;
   std::mt19937 random(1);
   const layer::counts start = layer::count();
@@ -358,7 +357,8 @@ TEST_CASE("no byte crosses the link that the rules say need not", "[traffic]") {
     const std::size_t choice = size == 0 ? 0 : random() % 14;
     switch (choice) {
       case 0:
-        for (std::size_t k = random() % most; v.size() < k;) v.push_back(body_number<T>(step));
+        for (std::size_t k = random() % most; v.size() < k;)
+          v.push_back(body_number<PlainBody>(step));
         model.resize(v.size());
         break;
       case 1:
@@ -370,14 +370,14 @@ TEST_CASE("no byte crosses the link that the rules say need not", "[traffic]") {
         break;
       case 3:
         v.shrink_to_fit();
-        v = clsoa::soa_vector<T>(v);
+        v = clsoa::soa_vector<PlainBody>(v);
         break;
       case 4:
         (void)v.get(first);
         model.peek(first);
         break;
       case 5:
-        v.set(first, body_number<T>(step));
+        v.set(first, body_number<PlainBody>(step));
         model.overwrite(first, 1);
         break;
       case 6:
@@ -407,12 +407,12 @@ TEST_CASE("no byte crosses the link that the rules say need not", "[traffic]") {
         model.bind(model.all, 0);
         break;
       case 12:
-        negate(over(size), v.field(&T::mass), size);
+        negate(over(size), v.field(&PlainBody::mass), size);
         model.bind(model.mass, model.mass);
         break;
       default:
-        weigh(over(size), clsoa::struct_of_arrays<T>(on, size),
-              clsoa::write_only(v.field(&T::mass)));
+        weigh(over(size), clsoa::struct_of_arrays<PlainBody>(on, size),
+              clsoa::write_only(v.field(&PlainBody::mass)));
         model.bind(0, model.mass);
     }
     INFO("step " << step << ", choice " << choice);

@@ -81,8 +81,8 @@ class flattener {
       const std::string name = member->getName().empty() ? "(unnamed)" : member->getName().str();
       if (path.empty()) layout_.direct_members.push_back({name, false});
       std::string inner = path.empty() ? path : path + '.';
-      if (!add(member->getBaseType(), inner += name, offset + member->getOffsetInBits() / 8))
-        return false;
+      inner += name;
+      if (!add(member->getBaseType(), inner, offset + member->getOffsetInBits() / 8)) return false;
     }
     return true;
   }
