@@ -214,8 +214,10 @@ void streamed(benchmark::State& state) {
     pinned.emplace_back(clsoa::default_queue(), results);
   }
   const clsoa::kernel shade = partial_kernel("shade");
-  const std::size_t chunk = lights().size() / 16;
-  std::vector ring(4, clsoa::struct_of_arrays<Light>(chunk));
+  // A quarter of the data is on the device. Threads copy pageable memory best in larger pieces.
+  const std::size_t chunks = pins ? 32 : 16;
+  const std::size_t chunk = lights().size() / chunks;
+  std::vector ring(chunks / 4, clsoa::struct_of_arrays<Light>(chunk));
   const auto ours = [&] {
     for (std::size_t first = 0; first < lights().size(); first += chunk) {
       auto& columns = ring[first / chunk % ring.size()];

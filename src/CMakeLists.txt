@@ -33,6 +33,8 @@ target_include_directories(clsoa
 target_include_directories(clsoa SYSTEM PUBLIC "$<BUILD_INTERFACE:${CLSOA_CLHPP_DIR}>")
 target_link_libraries(clsoa PUBLIC OpenCL::OpenCL Boost::headers PRIVATE Threads::Threads)
 set_target_properties(clsoa PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Otherwise position-independent code is never inlined, which a launch would pay for.
+target_compile_options(clsoa PRIVATE -fno-semantic-interposition)
 clsoa_embed_kernels(clsoa bundle expression filter group move prelude radix_key radix_sort
                     radix_sort_nvidia reduce transfer type_probe)
 clsoa_enable_warnings(clsoa)

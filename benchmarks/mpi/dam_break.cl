@@ -57,15 +57,11 @@ void add_neighbours(Rates* sum, const Params* p, float3 pos, float3 vel, float d
   for (int x = low.x; x <= high.x; ++x) {
     for (int y = low.y; y <= high.y; ++y) {
       const uint end = starts[cell_index(p, (int3)(x, y, high.z)) + 1];
-      for (uint first = starts[cell_index(p, (int3)(x, y, low.z))]; first < end; first += 32) {
-        uint nearby = 0;
-        for (uint k = 0; k < min(end - first, 32u); ++k)
-          nearby |= (uint)within_reach(p, pos - others[first + k].pos_density.xyz) << k;
-        while (nearby != 0) {
-          const uint j = first + take_bit(&nearby);
-          const float4 other = others[j].pos_density;
-          add_pair(sum, p, pos - other.xyz, vel - others[j].vel_id.xyz, density, other.w);
-        }
+      for (uint j = starts[cell_index(p, (int3)(x, y, low.z))]; j < end; ++j) {
+        const float4 other = others[j].pos_density;
+        const float3 apart = pos - other.xyz;
+        if (dot(apart, apart) >= p->reach * p->reach) continue;
+        add_pair(sum, p, apart, vel - others[j].vel_id.xyz, density, other.w);
       }
     }
   }

@@ -112,7 +112,8 @@ class struct_of_arrays : public detail::container_interface<T, detail::array_cor
 
   /// `upload` and `download` that return at once. `records` must be left alone until the event
   /// completes. Each is ordered with every other use of this container, and overlaps with all else.
-  /// If one fails, so does its event, and the container's next call throws the cause.
+  /// If one fails, its event's execution status is negative, though NVIDIA's `wait` does not say
+  /// so, and the container's next call throws the cause.
   cl::Event upload_async(detail::lasting_span<const T> records, size_type first = 0,
                          field_list fields = {}) {
     return cl::Event(core_.upload_async(span_of(records, first, cores(fields))).release(), false);

@@ -22,16 +22,11 @@ void add_neighbours(Rates* sum, const Params* p, float3 pos, float3 vel, float d
   for (int x = low.x; x <= high.x; ++x) {
     for (int y = low.y; y <= high.y; ++y) {
       const uint end = starts[cell_index(p, (int3)(x, y, high.z)) + 1];
-      for (uint first = starts[cell_index(p, (int3)(x, y, low.z))]; first < end; first += 32) {
-        // Few are within reach. Listing those first keeps a warp's lanes from waiting in turn.
-        uint nearby = 0;
-        for (uint k = 0; k < min(end - first, 32u); ++k)
-          nearby |= (uint)within_reach(p, pos - SOA_FIELD(others, pos, first + k)) << k;
-        while (nearby != 0) {
-          const uint j = first + take_bit(&nearby);
-          add_pair(sum, p, pos - SOA_FIELD(others, pos, j), vel - SOA_FIELD(others, vel, j),
-                   density, SOA_FIELD(others, density, j));
-        }
+      for (uint j = starts[cell_index(p, (int3)(x, y, low.z))]; j < end; ++j) {
+        const float3 apart = pos - SOA_FIELD(others, pos, j);
+        if (dot(apart, apart) >= p->reach * p->reach) continue;
+        add_pair(sum, p, apart, vel - SOA_FIELD(others, vel, j), density,
+                 SOA_FIELD(others, density, j));
       }
     }
   }

@@ -12,15 +12,6 @@ uint cell_index(const Params* p, int3 cell) {
   return (cell.x * p->cells.y + cell.y) * p->cells.z + cell.z;
 }
 
-bool within_reach(const Params* p, float3 apart) { return dot(apart, apart) < p->reach * p->reach; }
-
-// Clears the highest set bit, and returns its place.
-uint take_bit(uint* bits) {
-  const uint place = 31 - clz(*bits);
-  *bits ^= 1u << place;
-  return place;
-}
-
 // Never negative, or drops would cling to the walls.
 float pressure(const Params* p, float density) {
   return p->sound_speed * p->sound_speed * fmax(density - p->rest_density, 0);

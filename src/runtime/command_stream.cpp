@@ -2,7 +2,10 @@
 
 #include "runtime/trace.hpp"
 
+#include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 #include <utility>
 
 namespace clsoa::detail {
@@ -11,6 +14,15 @@ namespace {
 // One rectangular command saves time only when rows are short, and NVIDIA's pitch is 31 bits.
 bool suits_rectangle(const buffer_rows& at) {
   return at.rows > 1 && at.row_size < (std::size_t{256} << 10) && at.pitch < (std::size_t{1} << 31);
+}
+
+/// A power of two of up to 128 bytes that repeats into `element`, or an empty span.
+std::span<const std::byte> fill_pattern(std::span<const std::byte> element) {
+  const std::size_t size =
+      std::min<std::size_t>(std::size_t{1} << std::countr_zero(element.size()), 128);
+  const bool repeats =
+      std::memcmp(element.data(), element.data() + size, element.size() - size) == 0;
+  return element.first(repeats ? size : 0);
 }
 
 /// Each row is a command of its own, so that the log sees it. The last one's event stands for all.
@@ -86,12 +98,21 @@ void command_stream::copy(cl_mem from, std::size_t from_offset, cl_mem to, std::
   });
 }
 
-void command_stream::fill(cl_mem buffer, std::span<const std::byte> pattern, std::size_t offset,
+void command_stream::fill(cl_mem buffer, std::span<const std::byte> element, std::size_t offset,
                           std::size_t size) const {
-  submit("filling a buffer", [&](cl_event* done) {
-    return clEnqueueFillBuffer(get(), buffer, pattern.data(), pattern.size(), offset, size, 0,
-                               nullptr, done);
-  });
+  const std::span<const std::byte> pattern = fill_pattern(element);
+  // NVIDIA's fill counts in 31 bits, and hangs beyond them.
+  if (!pattern.empty() && offset + size < (std::size_t{1} << 31)) {
+    submit("filling a buffer", [&](cl_event* done) {
+      return clEnqueueFillBuffer(get(), buffer, pattern.data(), pattern.size(), offset, size, 0,
+                                 nullptr, done);
+    });
+    return;
+  }
+  wait(write({buffer, offset, element.size()}, element.data()));
+  for (std::size_t done = element.size(); done < size; done *= 2) {
+    copy(buffer, offset, buffer, offset + done, std::min(done, size - done));
+  }
 }
 
 event command_stream::launch(cl_kernel kernel, cl_uint dimensions, const std::size_t* global,

@@ -42,8 +42,8 @@ class command_stream {
   event read(const buffer_rows& from, std::byte* to) const;
   void copy(cl_mem from, std::size_t from_offset, cl_mem to, std::size_t to_offset,
             std::size_t size) const;
-  /// The pattern's size is a power of two, up to 128.
-  void fill(cl_mem buffer, std::span<const std::byte> pattern, std::size_t offset,
+  /// Where the driver's own fill will not do, it writes one element, waits, and doubles that.
+  void fill(cl_mem buffer, std::span<const std::byte> element, std::size_t offset,
             std::size_t size) const;
   event launch(cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
                const std::size_t* local) const;

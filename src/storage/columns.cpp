@@ -3,7 +3,6 @@
 #include "schema/text.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <numeric>
 
@@ -32,28 +31,6 @@ std::vector<std::byte> column_bytes(const schema& type, const column& target,
     }
   }
   return bytes;
-}
-
-/// A fill pattern that repeats into `element`, or an empty span.
-std::span<const std::byte> fill_pattern(std::span<const std::byte> element) {
-  const std::size_t size =
-      std::min<std::size_t>(std::size_t{1} << std::countr_zero(element.size()), 128);
-  const bool repeats =
-      std::memcmp(element.data(), element.data() + size, element.size() - size) == 0;
-  return element.first(repeats ? size : 0);
-}
-
-void fill_row(const command_stream& stream, cl_mem buffer, std::size_t offset, std::size_t size,
-              std::span<const std::byte> element) {
-  if (const auto pattern = fill_pattern(element); !pattern.empty()) {
-    stream.fill(buffer, pattern, offset, size);
-    return;
-  }
-  // A fill pattern must be a power of two, so other elements are written once and then doubled.
-  wait(stream.write({buffer, offset, element.size()}, element.data()));
-  for (std::size_t done = element.size(); done < size; done *= 2) {
-    stream.copy(buffer, offset, buffer, offset + done, std::min(done, size - done));
-  }
 }
 
 }  // namespace
@@ -132,8 +109,8 @@ void fill_records(const command_stream& stream, const columns& target,
     const finish_on_failure guard(stream);
     const buffer_rows at = target.rows(index, range, 0);
     for (std::size_t row = 0; row < at.rows; ++row) {
-      fill_row(stream, at.buffer, at.offset + row * at.pitch, at.row_size,
-               std::span(bytes).subspan(row * each.stride, each.stride));
+      stream.fill(at.buffer, std::span(bytes).subspan(row * each.stride, each.stride),
+                  at.offset + row * at.pitch, at.row_size);
     }
   }
 }

@@ -1,11 +1,12 @@
 #include "transfer/background.hpp"
 
-#include "transfer/tuning.hpp"
-
 #include <utility>
 
 namespace clsoa::detail {
 namespace {
+
+// The second copies through its ring while the first waits for a kernel.
+constexpr std::size_t lane_count = 2;
 
 template <direction>
 struct one_way final : background_lanes {
@@ -16,7 +17,7 @@ struct one_way final : background_lanes {
 
 background_lanes::background_lanes(runtime& owner) {
   try {
-    while (lanes_.size() < tuning.workers) {
+    while (lanes_.size() < lane_count) {
       lane& added = lanes_.emplace_back(owner, command_stream(owner.context(), owner.device()));
       threads_.emplace_back([this, &added] { serve(added); });
     }

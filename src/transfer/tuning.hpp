@@ -16,7 +16,6 @@ struct transfer_tuning {
   std::size_t map_threshold = std::size_t{64} << 10;
   /// Scattered records that would take more commands than this travel together.
   std::size_t max_commands = 256;
-  std::size_t workers = 2;
 };
 
 inline transfer_tuning tuning;

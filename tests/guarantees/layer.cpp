@@ -75,6 +75,11 @@ std::uint64_t limit(cl_device_info what) {
   return found != state.device.numbers.end() ? found->second : UINT64_MAX;
 }
 
+void hide_extension(void* list, const char* name) {
+  if (char* at = std::strstr(static_cast<char*>(list), name))
+    std::fill_n(at, std::strlen(name), ' ');
+}
+
 bool is_stalled(void* queue) {
   const auto held = lock();
   return state.stalled.contains(queue);
@@ -183,6 +188,7 @@ struct hook<Call, Result (*)(Args...)> {
       if constexpr (IS(clEnqueueFillBuffer)) {
         require(std::has_single_bit(std::get<3>(args)) && std::get<3>(args) <= 128, name,
                 "bad pattern");
+        require(std::get<4>(args) + std::get<5>(args) <= INT32_MAX, name, "it hangs NVIDIA");
       }
     } else if constexpr (IS(clEnqueueMapBuffer)) {
       require(std::get<5>(args) > 0, name, "no bytes");
@@ -264,9 +270,9 @@ struct hook<Call, Result (*)(Args...)> {
       if (value == nullptr) return CL_SUCCESS;
       if (const std::uint64_t number = limit(what); number != UINT64_MAX) {
         std::memcpy(value, &number, std::min(size, sizeof(number)));
-      } else if (what == CL_DEVICE_EXTENSIONS && !state.device.has_double) {
-        if (char* at = std::strstr(static_cast<char*>(value), "cl_khr_fp64"))
-          std::fill_n(at, 11, ' ');
+      } else if (what == CL_DEVICE_EXTENSIONS) {
+        hide_extension(value, "cl_nv_create_buffer");  // Its call would go around the layer.
+        if (!state.device.has_double) hide_extension(value, "cl_khr_fp64");
       }
     } else if constexpr (IS(clGetKernelWorkGroupInfo)) {
       if (std::get<2>(args) == CL_KERNEL_WORK_GROUP_SIZE) {

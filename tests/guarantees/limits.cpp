@@ -2,6 +2,7 @@
 
 #include "guarantees/fixtures.hpp"
 #include "runtime/command_log.hpp"
+#include "runtime/runtime.hpp"
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -70,6 +71,21 @@ TEST_CASE("a launch after growth uses the new buffers", "[limits]") {
   }
   CHECK(holds(v, expected));
   CHECK(holds(columns, expected));
+}
+
+TEST_CASE("a fill past 2 GiB does without the driver's", "[limits]") {
+  if (!has_layer()) return;
+  const disguised_device device;
+  const clsoa::queue& on = clsoa::default_queue();
+  constexpr std::size_t offset = 2048 * mebibyte - 8;
+  std::array<int, 5> found{};
+  if (on.device().getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>() < offset + sizeof found) return;
+  const cl::Buffer mostly_untouched(on.context(), CL_MEM_READ_WRITE, offset + sizeof found);
+  const std::array seven{7};
+  clsoa::detail::default_runtime()->stream().fill(
+      mostly_untouched(), std::as_bytes(std::span(seven)), offset, sizeof found);
+  on.native().enqueueReadBuffer(mostly_untouched, CL_TRUE, offset, sizeof found, found.data());
+  CHECK(found == std::array{7, 7, 7, 7, 7});
 }
 
 TEST_CASE("an out-of-order queue gives in-order results 1,000 times in 1,000", "[limits][slow]") {

@@ -12,7 +12,7 @@ namespace {
 
 struct Flagged {
   std::uint8_t value;
-  bool flag;
+  bool flag = false;
 };
 
 template <class Record, class... Path>
@@ -23,18 +23,18 @@ void check_indexing(std::size_t count, Path... path) {
       if (i < count) values[i] += i % 251;
     })")
                                    .kernel("number");
-  clsoa::soa_vector<Record> v(clsoa::default_queue(), count, Record{});
+  clsoa::soa_vector<Record> v(clsoa::default_queue(), count, Record{9});
   for (const std::size_t times : {1U, 2U}) {
     number(clsoa::at_least(count), v.field(path...), count);
     // This makes the host's copy current, and has all of it uploaded again.
     const auto* bytes = reinterpret_cast<const unsigned char*>(v.write().data());
-    for (std::size_t i = 0; i < 251; ++i) CHECK(bytes[i * sizeof(Record)] == times * i % 256);
+    for (std::size_t i = 0; i < 251; ++i) CHECK(bytes[i * sizeof(Record)] == (9 + times * i) % 256);
     const std::size_t period = 251 * sizeof(Record);
     CHECK(std::memcmp(bytes, bytes + period, count * sizeof(Record) - period) == 0);
   }
   number(clsoa::at_least(count), v.field(path...), count);
   CHECK(std::bit_cast<std::array<unsigned char, sizeof(Record)>>(v.get(count - 1))[0] ==
-        3 * ((count - 1) % 251) % 256);
+        (9 + 3 * ((count - 1) % 251)) % 256);
 }
 
 constexpr std::size_t past_31_bits = (std::size_t{1} << 31) + 1001;
