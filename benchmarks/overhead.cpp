@@ -25,6 +25,7 @@ void launch(benchmark::State& state) {
   const cl::Kernel raw = dim.native();
   const std::array columns{lights.buffer(&Light::pos), lights.buffer(&Light::color),
                            lights.buffer(&Light::intensity)};
+  const bool with_event = state.range(0) == 1;
   const auto by_hand = [&] {
     const cl_ulong size = lights.size();
     const float factor = -1;
@@ -34,8 +35,9 @@ void launch(benchmark::State& state) {
     for (cl_uint k = 0; k < 3; ++k)
       status |= clSetKernelArg(raw(), k + 1, sizeof(cl_mem), &columns[k]());
     status |= clSetKernelArg(raw(), 4, sizeof(factor), &factor);
-    status |= clEnqueueNDRangeKernel(queue(), raw(), 1, nullptr, &one, nullptr, 0, nullptr, &done);
-    require_success(status | clReleaseEvent(done));
+    status |= clEnqueueNDRangeKernel(queue(), raw(), 1, nullptr, &one, nullptr, 0, nullptr,
+                                     with_event ? &done : nullptr);
+    require_success(with_event ? status | clReleaseEvent(done) : status);
   };
   const auto each_of_many = [&](auto work) {
     return [=] {
@@ -48,7 +50,9 @@ void launch(benchmark::State& state) {
     };
   };
   compare(state,
-          {"launch with nothing to upload", "the raw calls", slowdown(1, devices::gpu, 1e-6)},
+          {"launch with nothing to upload",
+           with_event ? "the raw calls" : "the raw calls, asking for no event",
+           slowdown(1, with_event ? devices::gpu : devices::none, 1e-6)},
           each_of_many([&] { dim(1, lights, -1.F); }), each_of_many(by_hand));
 }
 
@@ -112,7 +116,7 @@ void compile_wide(benchmark::State& state) {
 
 }  // namespace
 
-CLSOA_BENCHMARK(launch, 51);
+CLSOA_BENCHMARK(launch, 101)->Arg(1)->Arg(0);
 CLSOA_BENCHMARK(host_index_loop, 11);
 CLSOA_BENCHMARK(host_range_for, 11);
 CLSOA_BENCHMARK(host_push_back, 3);

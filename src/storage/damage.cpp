@@ -36,12 +36,14 @@ void damage::begin(std::span<const column_use> uses) noexcept {
 
 void damage::end(std::span<const column_use> uses, record_range range) noexcept {
   const command_log::position now = log_.now();
+  for (const column_use& use : uses) {
+    if (use.writes) columns_[use.column].written.store(now, std::memory_order_release);
+  }
+  if (!is_possible()) return;
   const std::scoped_lock lock(mutex_);
   for (const column_use& use : uses) {
-    if (!use.writes) continue;
-    columns_[use.column].written = now;
     loss& lost = columns_[use.column].lost;
-    if (use.reads || !lost.overlaps(range)) continue;
+    if (!use.writes || use.reads || !lost.overlaps(range)) continue;
     if (range.first <= lost.first) {
       lost.first = std::min(range.end(), lost.end);
     } else if (range.end() >= lost.end) {

@@ -52,9 +52,9 @@ class damage {
   };
 
   struct column_state {
-    loss lost;                          ///< One run that covers all the lost records.
-    command_log::position written = 0;  ///< Just after the last write.
-    std::size_t known_failures = 0;     ///< Those that `lost` accounts for.
+    loss lost;                                      ///< One run that covers all the lost records.
+    std::atomic<command_log::position> written{0};  ///< Just after the last write.
+    std::size_t known_failures = 0;                 ///< Those that `lost` accounts for.
   };
 
   /// False if nothing has ever failed, which is all that the usual launch asks.
