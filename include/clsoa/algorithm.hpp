@@ -52,8 +52,9 @@ void sort_by_key(Keys& keys, Container& records,
 }
 
 /// The same by the first `records.size()` scalars in a buffer of the program's, which are sorted in
-/// place unless Key is const. A `cl::Buffer` or `cl_mem` needs the type: `sort_by_key<float>(b,
-/// v)`.
+/// place unless Key is const. A `cl::Buffer` or `cl_mem` needs the type spelled out:
+///
+///     sort_by_key<float>(depths, rays);
 template <class Key, detail::algorithm::any_container Container, bool Descending = false>
   requires detail::scalar_like<std::remove_const_t<Key>>
 void sort_by_key(const buffer<Key>& keys, Container& records,
@@ -83,7 +84,7 @@ template <detail::algorithm::any_container Container>
 }
 
 /// Replaces the records of `to` with those of `from` that meet the condition, in their order.
-/// Returns how many there are.
+/// Returns how many there are. `to` may be `from`.
 template <detail::algorithm::any_container From,
           detail::algorithm::container_of<typename From::value_type> To>
 std::size_t copy_if(const From& from, To& to, std::string_view condition,
@@ -127,7 +128,7 @@ void gather(const From& from, const Indices& indices, To& to) {
 }
 
 /// Sets `to[indices[k]] = from[k]`; where an index repeats, the last record wins. `to` keeps its
-/// size and its other records. An index that is out of range is an error.
+/// size and its other records, and must not be an input. An index that is out of range is an error.
 template <detail::algorithm::any_container From, detail::algorithm::index_container Indices,
           detail::algorithm::container_of<typename From::value_type> To>
 void scatter(const From& from, const Indices& indices, To& to) {
@@ -139,7 +140,8 @@ void scatter(const From& from, const Indices& indices, To& to) {
 /// run on one device: `reduce(lights, &Light::intensity, sum)`.
 ///
 /// The result has the field's type, but a sum of integer scalars has 64 bits and one of halves is a
-/// float. `min` and `max` skip NaNs, and of no records they are an error.
+/// float. A sum of vectors of narrower integers is an error if a lane does not fit. `min` and `max`
+/// skip NaNs, and of no records they are an error.
 template <detail::algorithm::any_container Container, class... FieldThenOperation>
 [[nodiscard]] auto reduce(const Container& records, const FieldThenOperation&... what) {
   return detail::algorithm::reduce_along(

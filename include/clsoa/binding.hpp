@@ -12,6 +12,7 @@ namespace clsoa {
 /// `field`, `subset` and `write_only`, and must not outlive the container.
 class binding {
  public:
+  /// For clsoa's own use.
   explicit binding(const detail::argument& core) noexcept : core_(core) {}
 
  private:

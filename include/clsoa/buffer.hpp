@@ -9,8 +9,9 @@
 
 namespace clsoa {
 
-/// A device buffer as a member of a parameter block, where kernels see a `global T*`; `buffer<const
-/// T>` is read-only. Elements are laid out as in OpenCL C, so three lanes take the room of four.
+/// A device buffer with an element type, for a parameter block, a launch or an algorithm. Kernels
+/// see a `global T*`, which is read-only if T is const. Elements are laid out as in OpenCL C, so
+/// three lanes take the room of four.
 template <class T>
 class buffer {
   static_assert(detail::value_like<std::remove_const_t<T>>,
@@ -18,6 +19,7 @@ class buffer {
                 "soa_vector or struct_of_arrays in the block");
 
  public:
+  /// A scalar or vector, perhaps const.
   using element_type = T;
 
   /// A null pointer in the kernel.
@@ -31,6 +33,7 @@ class buffer {
 
   /// The raw handle, or null.
   [[nodiscard]] cl_mem get() const noexcept { return memory_.get(); }
+  /// False if it is null.
   explicit operator bool() const noexcept { return get() != nullptr; }
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-// All of clsoa, but for the optional <clsoa/glm.hpp> and <clsoa/eigen.hpp>.
+// All of clsoa, but for the optional <clsoa/eigen.hpp>, <clsoa/glm.hpp> and <clsoa/mpi.hpp>.
 
 #include <clsoa/algorithm.hpp>
 #include <clsoa/binding.hpp>

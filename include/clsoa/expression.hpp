@@ -56,6 +56,7 @@ class computed {
   static_assert(!std::is_same_v<Value, half>, "clsoa: expressions work in float; use that");
 
  public:
+  /// `expression` is OpenCL C over `r`, `i` and the `args`, and is converted to Value.
   explicit computed(std::string_view expression, const std::same_as<arg> auto&... args)
       : core_(detail::algorithm::make_expression(expression, args...)) {}
 

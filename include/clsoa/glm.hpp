@@ -1,7 +1,7 @@
 #pragma once
 
-// Lets records hold glm's vectors, quaternions and matrices. Include it before they are used with
-// clsoa.
+// Lets records hold glm's vectors, quaternions and matrices.
+// Include it before they are used with clsoa.
 
 #include <clsoa/vector_traits.hpp>
 
@@ -10,6 +10,7 @@
 
 #include <cstddef>
 
+/// A vector of as many lanes.
 template <glm::length_t Lanes, class Scalar, glm::qualifier Q>
 struct clsoa::vector_traits<glm::vec<Lanes, Scalar, Q>> : clsoa::vector_of<Scalar, Lanes> {};
 

@@ -33,8 +33,7 @@ inline work_size to_work_size(const cl::NDRange& range) {
 /// The work-items of a launch. Each size is an integer or a `cl::NDRange`.
 class grid {
  public:
-  /// Exactly `global` work-items, in groups of the kernel's `reqd_work_group_size` or the driver's
-  /// choice.
+  /// Exactly `global` work-items, in groups of the kernel's required size or the driver's choice.
   template <detail::work_size_like Global>
   grid(const Global& global) : core_{detail::to_work_size(global), {}} {}
 
@@ -49,7 +48,7 @@ class grid {
 };
 
 /// `global` work-items, rounded up to whole work-groups, for kernels that check `i < v.size`.
-/// The groups are of `local` if it is given, else of the kernel's required size, else of 256.
+/// The groups are of `local` if it is given, else of the kernel's required size, else of up to 256.
 template <detail::work_size_like Global, detail::work_size_like... Local>
   requires(sizeof...(Local) <= 1)
 grid at_least(const Global& global, const Local&... local) {

@@ -5,10 +5,10 @@
 namespace clsoa {
 
 /// A 16-bit IEEE float, for storage; arithmetic is done in `float`.
-/// OpenCL's own `cl_half` is the same C++ type as `cl_ushort`, so reflection cannot tell them
-/// apart.
+/// OpenCL's own `cl_half` will not do: it is the same C++ type as `cl_ushort`.
 class half {
  public:
+  /// Uninitialised, as a `float` is; `half{}` is zero.
   half() = default;
 
   /// Rounds to the nearest half, ties to even.

@@ -14,15 +14,15 @@ namespace clsoa {
 /// A kernel of a `program`, which it keeps alive. Copies are cheap, and any thread may launch it.
 class kernel {
  public:
+  /// For clsoa's own use; `program::kernel` makes one.
   explicit kernel(std::shared_ptr<detail::kernel_state> core) noexcept : core_(std::move(core)) {}
 
-  // There is no move, so that no kernel is ever empty.
+  /// A move is a copy, so that no kernel is ever empty.
   kernel(const kernel&) = default;
   kernel& operator=(const kernel&) = default;
   ~kernel() = default;
 
-  /// Checks the arguments, uploads what has changed, and enqueues the kernel without waiting for
-  /// it.
+  /// Checks the arguments, uploads what has changed, and enqueues the kernel. It does not wait.
   ///
   /// An argument is a container or a `binding` of one; a block; a scalar or vector, converted to
   /// the declared type; a buffer, image or sampler; `nullptr`; or `cl::Local(bytes)`. Invalidates
@@ -34,7 +34,7 @@ class kernel {
     return cl::Event(detail::launch(*core_, detail::access::core(items), list).release(), false);
   }
 
-  /// For queries. A launch sets every argument again.
+  /// The OpenCL object, for queries. A launch sets every argument again.
   [[nodiscard]] cl::Kernel native() const { return cl::Kernel(detail::native_of(*core_), true); }
 
  private:
@@ -44,9 +44,10 @@ class kernel {
 /// Binds `args` to the program's own kernel (a `cl::Kernel`, a `boost::compute::kernel` or a raw
 /// handle), from parameter `first` on, and returns the index after the last one set.
 ///
-/// This is what uploads containers and marks them as changed, so call it before every enqueue, and
-/// enqueue on the containers' queue. Arguments are checked if the kernel was built with
-/// `-cl-kernel-arg-info`; otherwise scalars go as they are and every column counts as written.
+/// This is what uploads containers and marks them as changed, so call it before every enqueue,
+/// leave the containers alone in between, and enqueue on their queue. Arguments are checked if the
+/// kernel was built with `-cl-kernel-arg-info`; otherwise scalars go as they are and every column
+/// counts as written.
 template <detail::handle_to<cl_kernel> Native, class... Args>
 cl_uint set_args(const Native& native, cl_uint first, Args&&... args) {
   const std::array<detail::argument, sizeof...(Args)> list{detail::make_argument(args)...};

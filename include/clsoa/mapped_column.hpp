@@ -15,8 +15,10 @@ namespace clsoa {
 template <class Element>
 class mapped_column {
  public:
+  /// For clsoa's own use; a container's `map` makes one.
   explicit mapped_column(detail::column_mapping core) noexcept : core_(std::move(core)) {}
 
+  /// A move takes the mapping, and leaves `other` empty.
   mapped_column(mapped_column&& other) noexcept : core_(std::exchange(other.core_, {})) {}
   mapped_column& operator=(mapped_column&& other) noexcept {
     core_ = std::exchange(other.core_, {});

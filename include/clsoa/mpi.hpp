@@ -54,7 +54,7 @@ class halo {
             ranks, detail::access::core(owned),
             detail::algorithm::follow<typename Container::value_type>(destinations...).at)) {}
 
-  // There is no move, so that no plan is ever empty.
+  /// A move is a copy, so that no plan is ever empty.
   halo(const halo&) = default;
   halo& operator=(const halo&) = default;
   ~halo() = default;
@@ -64,8 +64,9 @@ class halo {
     return detail::mpi::ghost_count(*core_);
   }
 
-  /// Resizes `ghosts` to `ghost_count()`, with zeroed records, and copies these fields from their
-  /// owners; none means whole records. Ghosts lie in order of their owner's rank, then its index.
+  /// Resizes `ghosts` to `ghost_count()`, and copies these fields from their owners; none means
+  /// whole records. The other fields keep their values, or in new records are zero. Ghosts lie in
+  /// order of their owner's rank, then its index.
   template <detail::algorithm::any_container Owned,
             detail::algorithm::container_of<typename Owned::value_type> Ghosts>
   void refresh(const Owned& owned, Ghosts& ghosts,

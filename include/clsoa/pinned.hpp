@@ -9,6 +9,8 @@ namespace clsoa {
 /// Pins the program's own memory where it lies, so that `struct_of_arrays` moves any part of it at
 /// the speed of the link, without the help of host threads. Pinning takes about as long as four
 /// transfers. The memory must neither move nor be freed while this object lives.
+///
+/// `queue::trim`, or a shortage of device memory, ends the pinning early; transfers still work.
 class pinned {
  public:
   /// `memory` is any contiguous range.
@@ -20,11 +22,13 @@ class pinned {
     }
   }
 
+  /// It can be neither copied nor moved.
   pinned(const pinned&) = delete;
   pinned& operator=(const pinned&) = delete;
   ~pinned() { detail::unpin_memory(data_); }
 
-  /// False if the device has no use for pinned memory, or no room; transfers work all the same.
+  /// False if it was never pinned: the device has no use or no room for it, or part of the memory
+  /// was pinned already. Transfers work all the same.
   explicit operator bool() const noexcept { return data_ != nullptr; }
 
  private:

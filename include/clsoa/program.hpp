@@ -15,15 +15,16 @@ namespace clsoa {
 /// A built OpenCL program, tied to one queue. Copies are cheap.
 class program {
  public:
+  /// For clsoa's own use; `build` and `build_file` make one.
   explicit program(std::shared_ptr<detail::program_state> core) noexcept : core_(std::move(core)) {}
 
-  // There is no move, so that no program is ever empty.
+  /// A move is a copy, so that no program is ever empty.
   program(const program&) = default;
   program& operator=(const program&) = default;
   ~program() = default;
 
-  /// Throws clsoa::error if there is no such kernel, or it has more parameters than the device
-  /// takes.
+  /// The kernel of this name. Throws clsoa::error if there is none, or if it needs more parameters
+  /// or local memory than the device allows.
   [[nodiscard]] clsoa::kernel kernel(std::string_view name) const {
     return clsoa::kernel(detail::find_kernel(*core_, name));
   }

@@ -19,9 +19,10 @@ class queue {
   explicit queue(const Native& native)
       : core_(detail::adopt_queue(detail::raw<cl_command_queue>(native))) {}
 
+  /// For clsoa's own use.
   explicit queue(detail::runtime_ptr core) noexcept : core_(std::move(core)) {}
 
-  // There is no move, so that no queue is ever empty.
+  /// A move is a copy, so that no queue is ever empty.
   queue(const queue&) = default;
   queue& operator=(const queue&) = default;
   ~queue() = default;
@@ -49,12 +50,14 @@ class queue {
     detail::wait_for(*core_, detail::raw<cl_event>(event));
   }
 
-  /// Totals over every container that has used this queue.
+  /// Totals over every container that has used this queue, and the messages of `clsoa::mpi`.
   [[nodiscard]] transfer_counts transfers() const noexcept { return detail::transfers_of(*core_); }
 
-  /// Gives back the pinned and scratch memory that is kept between calls for speed.
+  /// Waits for queued work, then gives back the pinned and scratch memory that is kept between
+  /// calls for speed. This also unpins every `soa_vector` and `pinned` object on the device.
   void trim() const { detail::trim(*core_); }
 
+  /// Whether they are the same OpenCL queue.
   friend bool operator==(const queue&, const queue&) = default;
 
  private:

@@ -22,7 +22,9 @@ namespace clsoa {
 /// comment are `std::vector`'s.
 ///
 /// A call that returns a reference, pointer or iterator first reads back what kernels have written,
-/// and a non-const one marks every record as changed. No other call reads back, but for `get`.
+/// and a non-const one marks every record as changed. Comparisons read back too. Of the rest, only
+/// `get`, `download` and `map` fetch anything, and only what they name.
+///
 /// Binding the vector to a kernel invalidates references, pointers and iterators; after a read-only
 /// binding they may still read.
 template <class T>
@@ -45,8 +47,8 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   using const_reverse_iterator = std::reverse_iterator<const_iterator>;
   using base::size;
 
-  /// Without a queue, the vector needs no device until its first launch, and takes that one's
-  /// queue.
+  /// Without a queue, the vector needs no device until its records are first bound. It then takes
+  /// the queue of that launch or algorithm, or else the default one.
   soa_vector() noexcept : base(nullptr) {}
   explicit soa_vector(size_type count) : soa_vector() { resize(count); }
   soa_vector(size_type count, const T& value) : soa_vector() { resize(count, value); }
@@ -91,7 +93,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   [[nodiscard]] std::span<T> write() { return {data(), size()}; }
 
   /// Only these records are read back, and by `write` marked as changed; the span must not be used
-  /// to reach others. This and the next three throw std::out_of_range.
+  /// to reach others. Throws std::out_of_range if there are not that many.
   [[nodiscard]] std::span<const T> read(size_type first, size_type count) const {
     return {reinterpret_cast<const T*>(core_.read({first, count})), count};
   }
@@ -99,7 +101,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
     return {reinterpret_cast<T*>(core_.write({first, count})), count};
   }
 
-  /// One record, without moving the rest.
+  /// One record, without moving the rest. Throws std::out_of_range if there is none such.
   [[nodiscard]] T get(size_type index) const {
     alignas(T) std::byte record[sizeof(T)];
     core_.get(index, record);
@@ -113,9 +115,8 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   T& operator[](size_type index) { return reinterpret_cast<T*>(core_.writable(index))[index]; }
   const T& operator[](size_type index) const { return data()[index]; }
   T& at(size_type index) { return (*this)[checked(index)]; }
-  const T& at(size_type index) const {
-    return (*this)[checked(index)];
-  }  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  const T& at(size_type index) const { return (*this)[checked(index)]; }
   [[nodiscard]] T& front() { return (*this)[0]; }
   [[nodiscard]] const T& front() const { return (*this)[0]; }
   [[nodiscard]] T& back() { return (*this)[size() - 1]; }
@@ -136,12 +137,12 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
 
   [[nodiscard]] size_type max_size() const noexcept { return PTRDIFF_MAX / sizeof(T); }
   [[nodiscard]] size_type capacity() const noexcept { return core_.capacity(); }
+  /// Reserves on the host only: the columns grow when more records are bound than they hold.
   void reserve(size_type count) { core_.reserve(count); }
   void shrink_to_fit() { core_.shrink_to_fit(); }
   void clear() noexcept { core_.truncate(0); }
 
-  /// Also throws clsoa::error, and changes nothing, if the vector's device could not hold that
-  /// many.
+  /// Also throws clsoa::error, and changes nothing, if the vector's device cannot hold that many.
   void resize(size_type count) { resize(count, T()); }
   void resize(size_type count, const T& value) { core_.resize(count, std::addressof(value)); }
 
@@ -223,8 +224,8 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
     } else if constexpr (std::is_constructible_v<T, Args...>) {
       return T(std::forward<Args>(args)...);
     } else {
-      return T{
-          std::forward<Args>(args)...};  // Before version 16, clang has no T(...) for aggregates.
+      // Before version 16, clang has no T(...) for aggregates.
+      return T{std::forward<Args>(args)...};
     }
   }
 
@@ -255,6 +256,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   }
 };
 
+/// T is deduced as for `std::vector`.
 template <std::input_iterator Iterator>
 soa_vector(Iterator, Iterator) -> soa_vector<std::iter_value_t<Iterator>>;
 template <class T>

@@ -45,6 +45,7 @@ class struct_of_arrays : public detail::container_interface<T, detail::array_cor
   /// A buffer of the program's, to serve as the column of a field.
   class column {
    public:
+    /// As `{&Light::intensity, buffer}`. The buffer must be laid out as that column is.
     template <detail::handle_to<cl_mem> Native>
     column(field_ref<T> field, const Native& buffer)
         : core_{detail::access::core(field), detail::raw<cl_mem>(buffer)} {}
@@ -54,7 +55,7 @@ class struct_of_arrays : public detail::container_interface<T, detail::array_cor
     detail::adopted_column core_;
   };
 
-  /// `count` value-initialised records, or copies of `value`, on `on` or else the default queue.
+  /// No records, or `count` copies of `value`, on `on` or else the default queue.
   struct_of_arrays() : struct_of_arrays(default_queue()) {}
   explicit struct_of_arrays(const queue& on) noexcept : base(detail::access::core(on)) {}
   explicit struct_of_arrays(size_type count, const T& value = T())
@@ -63,8 +64,8 @@ class struct_of_arrays : public detail::container_interface<T, detail::array_cor
     resize(count, value);
   }
 
-  /// `count` records whose columns are these buffers, retained and not copied. Other fields get
-  /// columns of their own, value-initialised. Throws clsoa::error if a buffer is too small.
+  /// `count` records whose columns are these buffers, retained and not copied. Any other columns
+  /// are allocated and value-initialised. Throws clsoa::error if a buffer is too small.
   [[nodiscard]] static struct_of_arrays adopt(const queue& on, size_type count,
                                               std::initializer_list<column> columns) {
     struct_of_arrays result(on);
@@ -73,14 +74,15 @@ class struct_of_arrays : public detail::container_interface<T, detail::array_cor
     return result;
   }
 
-  /// How many records fit in the present buffers; also the distance between an array field's
-  /// planes.
+  /// How many records fit in the present buffers. Unless an array field is interleaved, its column
+  /// holds element k of record i at index `k * capacity() + i`.
   [[nodiscard]] size_type capacity() const noexcept { return core_.capacity(); }
 
-  /// These keep the records. Past the capacity they replace the buffers, or throw clsoa::error and
-  /// change nothing.
+  /// As for `std::vector`. Past the capacity they move the records into new buffers, or throw
+  /// clsoa::error and change nothing.
   void reserve(size_type count) { core_.reserve(count); }
   void resize(size_type count, const T& value = T()) { core_.resize(count, &value); }
+  /// Removes every record, and keeps the buffers.
   void clear() noexcept { core_.clear(); }
 
   /// Sets every record to `value`, on the device.
@@ -111,7 +113,7 @@ class struct_of_arrays : public detail::container_interface<T, detail::array_cor
   using base::download;
 
   /// `upload` and `download` that return at once. `records` must be left alone until the event
-  /// completes. Each is ordered with every other use of this container, and overlaps with all else.
+  /// completes. Each is ordered with every other use of this container, and may overlap the rest.
   /// If one fails, its event's execution status is negative, though NVIDIA's `wait` does not say
   /// so, and the container's next call throws the cause.
   cl::Event upload_async(detail::lasting_span<const T> records, size_type first = 0,

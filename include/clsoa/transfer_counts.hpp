@@ -12,6 +12,7 @@ struct transfer_counts {
   std::uint64_t downloads = 0;
   std::uint64_t bytes_downloaded = 0;
 
+  /// Equal readings mean that nothing moved between them.
   friend bool operator==(const transfer_counts&, const transfer_counts&) = default;
 
   /// What moved between two readings.

@@ -8,7 +8,7 @@
 namespace clsoa {
 
 /// A vector laid out like a C struct of `Lanes` scalars, with no padding and no extra alignment.
-/// Kernels see the OpenCL vector type of the same name as its alias.
+/// It has 2, 3 or 4 lanes, named `x`, `y`, `z` and `w`, and `==` compares them all.
 template <class Scalar, std::size_t Lanes>
 struct vec;
 
@@ -30,9 +30,11 @@ struct vec<Scalar, 4> {
   friend bool operator==(const vec&, const vec&) = default;
 };
 
+/// Kernels see a `vec` as a true vector.
 template <class Scalar, std::size_t Lanes>
 struct vector_traits<vec<Scalar, Lanes>> : vector_of<Scalar, Lanes> {};
 
+/// Each has the name of the OpenCL C type that kernels see.
 using char2 = vec<std::int8_t, 2>;
 using char3 = vec<std::int8_t, 3>;
 using char4 = vec<std::int8_t, 4>;

@@ -24,6 +24,7 @@ struct vector_of {
   static constexpr std::size_t count = Count;
 };
 
+// OpenCL's own host types, `cl_float4` and its kin, are vectors already.
 // clang-format off
 #define CLSOA_DETAIL_CL_VECTORS(name, scalar)                           \
   template <> struct vector_traits<name##2> : vector_of<scalar, 2> {};  \

@@ -23,17 +23,18 @@ namespace clsoa::detail {
 template <class T, class Core>
 class container_interface {
  public:
+  /// As for `std::vector`.
   using value_type = T;
   using size_type = std::size_t;
 
-  /// The number of records.
+  /// The number of records, and whether there are none.
   [[nodiscard]] size_type size() const noexcept { return core_.size(); }
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
   /// The container's queue, or the default one if it has none yet.
   [[nodiscard]] queue get_queue() const { return queue(core_.owner_or_default()); }
 
-  /// What has crossed the link for this container.
+  /// What has crossed the link for this container. Only its queue counts `clsoa::mpi`'s messages.
   [[nodiscard]] transfer_counts transfers() const { return core_.transfers(); }
 
   /// One column as a kernel argument, for a plain `global` pointer. No other column is transferred.
@@ -57,9 +58,9 @@ class container_interface {
     return bind(true, {}, &columns_for<Narrow>());
   }
 
-  /// The buffer that holds a field; null if there are no records. Growth and reordering replace it.
-  /// A `soa_vector` takes the column to be written next, unless it is const, so ask before each
-  /// use.
+  /// The buffer that holds a field; null if there are no records. Growth, assignment from another
+  /// container and `shrink_to_fit` may replace it; reordering copies into it. A `soa_vector` that
+  /// is not const counts the column as about to be written, so ask again before each use.
   template <class... Members>
   [[nodiscard]] cl::Buffer buffer(Members... path) {
     return cl::Buffer(core_.buffer(locate_path(path...), true).release(), false);
@@ -71,7 +72,8 @@ class container_interface {
 
   /// Maps a field's column into the host's memory. `Element` defaults to the member's type, or to
   /// `unsigned char` for `bool`; an unpacked three-lane column needs a four-lane one, such as
-  /// `cl_float3`. Throws clsoa::error if the field is an array or shares its column.
+  /// `cl_float3`. A const container maps it read-only. Throws clsoa::error if the field is an array
+  /// or shares its column.
   template <class Element = void, class... Members>
   [[nodiscard]] auto map(Members... path) {
     return map_as<mapped_t<Element, Members...>>(locate_path(path...));
