@@ -49,7 +49,19 @@ TEST_CASE("a kernel that a change of layout breaks is told the spelling that wor
           v.alone[0] = v.second[0];
         })");
       },
-      {"Paired::second is packed or shares its column", "SOA_FIELD(view, second, i)"});
+      {"Paired::second is packed, an array or shares its column", "SOA_FIELD(view, second, i)"});
+}
+
+TEST_CASE("a misused macro is explained") {
+  const auto building = [](const std::string& type, const std::string& body) {
+    return [=] {
+      (void)clsoa::build<Light>("kernel void k(SOA_PARAMS(" + type + ", v)) { SOA_VIEW(" + type +
+                                ", v); " + body + " }");
+    };
+  };
+  check_error(building("Paired", ""), {"must be listed in build<...>"});
+  check_error(building("Light", "SOA_AT(v, intensity, 0, 0) = 1;"), {"SOA_AT is for arrays"});
+  check_error(building("Light", "SOA_FIELD(v, pos.x, 0) = 1;"), {"SOA_FIELD(view, pos, i).x"});
 }
 
 TEST_CASE("a file with a byte-order mark, CRLF and spaces in its path works like a clean one") {

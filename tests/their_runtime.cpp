@@ -96,6 +96,19 @@ TEST_CASE("the program's buffers serve as columns") {
       {"another context"});
 }
 
+TEST_CASE("a buffer over misaligned host memory is refused") {
+  const clsoa::queue& on = clsoa::default_queue();
+  alignas(16) std::array<float, 9> memory{};
+  const cl::Buffer wrapper(on.context(), cl_mem_flags{CL_MEM_USE_HOST_PTR}, 32, &memory[1]);
+  clsoa::struct_of_arrays<Light> lights(1);
+  check_error([&] { lights.split_from(wrapper); }, {"not aligned to 16 bytes"});
+  check_error(
+      [&] {
+        (void)clsoa::struct_of_arrays<float>::adopt(on, 8, {{{}, wrapper}});
+      },
+      {"not aligned to 16 bytes"});
+}
+
 TEST_CASE("reference counts end where they began") {
   const cl::CommandQueue native = fresh_native_queue();
   const auto context = native.getInfo<CL_QUEUE_CONTEXT>();

@@ -1,6 +1,7 @@
 #include "support/support.hpp"
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <numeric>
 #include <utility>
@@ -181,6 +182,20 @@ TEST_CASE("asynchronous transfers are ordered with launches and with each other"
   clsoa::default_queue().finish();
   for (Light& each : expected) each.intensity *= 0.5F;
   CHECK((results == expected));
+}
+
+TEST_CASE("a blocking transfer or a mapping may follow an asynchronous one at once", "[slow]") {
+  const std::vector<Light> given = random_records<Light>(100'000, 3);
+  clsoa::struct_of_arrays<Light> columns(given.size());
+  std::vector<Light> found(given.size());
+  for (int round = 0; round < 20; ++round) {
+    columns.upload_async(given);
+    columns.download(found);
+    REQUIRE(same_bytes(found, given));
+    columns.download_async(found);
+    const auto powers = std::as_const(columns).map(&Light::intensity);
+    REQUIRE(std::bit_cast<int>(powers[7]) == std::bit_cast<int>(given[7].intensity));
+  }
 }
 
 TEST_CASE("transfers and launches wait for the program's event without blocking it", "[slow]") {

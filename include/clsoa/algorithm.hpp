@@ -144,6 +144,8 @@ void scatter(const From& from, const Indices& indices, To& to) {
 /// skip NaNs, and of no records they are an error.
 template <detail::algorithm::any_container Container, class... FieldThenOperation>
 [[nodiscard]] auto reduce(const Container& records, const FieldThenOperation&... what) {
+  static_assert((detail::algorithm::is_reducer<FieldThenOperation> || ...),
+                "clsoa: reduce ends with its operation: clsoa::sum, min or max");
   return detail::algorithm::reduce_along(
       detail::access::core(records), detail::algorithm::cursor<typename Container::value_type>(),
       what...);

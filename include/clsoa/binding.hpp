@@ -11,12 +11,10 @@ namespace clsoa {
 /// A kernel argument that stands for part of a container, or for a way of using it. It is made by
 /// `field`, `subset` and `write_only`, and must not outlive the container.
 class binding {
- public:
-  /// For clsoa's own use.
-  explicit binding(const detail::argument& core) noexcept : core_(core) {}
-
  private:
   friend struct detail::access;
+  explicit binding(const detail::argument& core) noexcept : core_(core) {}
+
   detail::argument core_;
 };
 
@@ -42,7 +40,7 @@ inline binding write_only(binding columns) noexcept {
 template <class Container>
   requires detail::is_container<Container>
 binding write_only(Container& records) noexcept {
-  return write_only(binding(detail::whole_container(records)));
+  return write_only(detail::access::make<binding>(detail::whole_container(records)));
 }
 
 }  // namespace clsoa

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clsoa/detail/access.hpp>
 #include <clsoa/detail/clhpp.hpp>
 #include <clsoa/detail/make_argument.hpp>
 #include <clsoa/detail/program_core.hpp>
@@ -14,9 +15,6 @@ namespace clsoa {
 /// A kernel of a `program`, which it keeps alive. Copies are cheap, and any thread may launch it.
 class kernel {
  public:
-  /// For clsoa's own use; `program::kernel` makes one.
-  explicit kernel(std::shared_ptr<detail::kernel_state> core) noexcept : core_(std::move(core)) {}
-
   /// A move is a copy, so that no kernel is ever empty.
   kernel(const kernel&) = default;
   kernel& operator=(const kernel&) = default;
@@ -38,6 +36,9 @@ class kernel {
   [[nodiscard]] cl::Kernel native() const { return cl::Kernel(detail::native_of(*core_), true); }
 
  private:
+  friend struct detail::access;
+  explicit kernel(std::shared_ptr<detail::kernel_state> core) noexcept : core_(std::move(core)) {}
+
   std::shared_ptr<detail::kernel_state> core_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clsoa/detail/access.hpp>
 #include <clsoa/detail/container.hpp>
 
 #include <cstddef>
@@ -15,9 +16,6 @@ namespace clsoa {
 template <class Element>
 class mapped_column {
  public:
-  /// For clsoa's own use; a container's `map` makes one.
-  explicit mapped_column(detail::column_mapping core) noexcept : core_(std::move(core)) {}
-
   /// A move takes the mapping, and leaves `other` empty.
   mapped_column(mapped_column&& other) noexcept : core_(std::exchange(other.core_, {})) {}
   mapped_column& operator=(mapped_column&& other) noexcept {
@@ -38,6 +36,9 @@ class mapped_column {
   [[nodiscard]] Element& operator[](std::size_t index) const noexcept { return data()[index]; }
 
  private:
+  friend struct detail::access;
+  explicit mapped_column(detail::column_mapping core) noexcept : core_(std::move(core)) {}
+
   detail::column_mapping core_;
 };
 

@@ -20,7 +20,7 @@ namespace clsoa::mpi {
 /// A new queue on this rank's own device. The ranks of a node take in turn the devices like the one
 /// that `default_queue` would choose, and share them if there are too few.
 [[nodiscard]] inline queue local_queue(MPI_Comm ranks) {
-  return queue(detail::mpi::open_local_device(ranks));
+  return detail::access::make<queue>(detail::mpi::open_local_device(ranks));
 }
 
 /// What one rank did in a `migrate`. Records that stayed count as neither.

@@ -10,14 +10,15 @@ namespace clsoa {
 /// the speed of the link, without the help of host threads. Pinning takes about as long as four
 /// transfers. The memory must neither move nor be freed while this object lives.
 ///
-/// `queue::trim`, or a shortage of device memory, ends the pinning early; transfers still work.
+/// A shortage of device memory ends the pinning early; transfers still work.
 class pinned {
  public:
   /// `memory` is any contiguous range.
   template <class Range>
   pinned(const queue& on, Range& memory) {
     const auto bytes = std::as_bytes(std::span(memory));
-    if (detail::pin_memory(*detail::access::core(on), bytes.data(), bytes.size())) {
+    if (detail::pin_memory(*detail::access::core(on), bytes.data(), bytes.size(),
+                           detail::pin_term::lasting)) {
       data_ = bytes.data();
     }
   }

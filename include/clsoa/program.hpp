@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clsoa/detail/access.hpp>
 #include <clsoa/detail/program_core.hpp>
 #include <clsoa/kernel.hpp>
 #include <clsoa/prelude.hpp>
@@ -15,9 +16,6 @@ namespace clsoa {
 /// A built OpenCL program, tied to one queue. Copies are cheap.
 class program {
  public:
-  /// For clsoa's own use; `build` and `build_file` make one.
-  explicit program(std::shared_ptr<detail::program_state> core) noexcept : core_(std::move(core)) {}
-
   /// A move is a copy, so that no program is ever empty.
   program(const program&) = default;
   program& operator=(const program&) = default;
@@ -26,7 +24,7 @@ class program {
   /// The kernel of this name. Throws clsoa::error if there is none, or if it needs more parameters
   /// or local memory than the device allows.
   [[nodiscard]] clsoa::kernel kernel(std::string_view name) const {
-    return clsoa::kernel(detail::find_kernel(*core_, name));
+    return detail::access::make<clsoa::kernel>(detail::find_kernel(*core_, name));
   }
 
   /// The text that was compiled, prelude included.
@@ -37,6 +35,9 @@ class program {
   [[nodiscard]] cl::Program native() const { return cl::Program(detail::native_of(*core_), true); }
 
  private:
+  friend struct detail::access;
+  explicit program(std::shared_ptr<detail::program_state> core) noexcept : core_(std::move(core)) {}
+
   std::shared_ptr<detail::program_state> core_;
 };
 
@@ -60,8 +61,8 @@ struct file_name {
 template <class... Types>
 [[nodiscard]] program build(const queue& on, std::string_view source,
                             std::string_view options = {}) {
-  return program(detail::build_source(detail::access::core(on), detail::prelude_entries<Types...>(),
-                                      source, options));
+  return detail::access::make<program>(detail::build_source(
+      detail::access::core(on), detail::prelude_entries<Types...>(), source, options));
 }
 
 /// The same on the default queue.
@@ -75,8 +76,8 @@ template <class... Types>
 template <class... Types>
 [[nodiscard]] program build_file(const queue& on, const detail::file_name& path,
                                  std::string_view options = {}) {
-  return program(detail::build_path(detail::access::core(on), detail::prelude_entries<Types...>(),
-                                    path.text.c_str(), options));
+  return detail::access::make<program>(detail::build_path(
+      detail::access::core(on), detail::prelude_entries<Types...>(), path.text.c_str(), options));
 }
 
 /// The same on the default queue.

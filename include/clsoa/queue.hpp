@@ -19,9 +19,6 @@ class queue {
   explicit queue(const Native& native)
       : core_(detail::adopt_queue(detail::raw<cl_command_queue>(native))) {}
 
-  /// For clsoa's own use.
-  explicit queue(detail::runtime_ptr core) noexcept : core_(std::move(core)) {}
-
   /// A move is a copy, so that no queue is ever empty.
   queue(const queue&) = default;
   queue& operator=(const queue&) = default;
@@ -54,7 +51,7 @@ class queue {
   [[nodiscard]] transfer_counts transfers() const noexcept { return detail::transfers_of(*core_); }
 
   /// Waits for queued work, then gives back the pinned and scratch memory that is kept between
-  /// calls for speed. This also unpins every `soa_vector` and `pinned` object on the device.
+  /// calls for speed. A `soa_vector` is pinned again by its next large transfer.
   void trim() const { detail::trim(*core_); }
 
   /// Whether they are the same OpenCL queue.
@@ -62,13 +59,16 @@ class queue {
 
  private:
   friend struct detail::access;
+  explicit queue(detail::runtime_ptr core) noexcept : core_(std::move(core)) {}
+
   detail::runtime_ptr core_;
 };
 
 /// A queue on the best GPU of any platform, or else a CPU, made at first use.
 /// `CLSOA_DEVICE=gpu`, `cpu` or part of a device's or platform's name overrides the choice.
 inline queue& default_queue() {
-  static queue& instance = *new queue(detail::default_runtime());  // Outlives global containers.
+  // It outlives global containers.
+  static queue& instance = *new queue(detail::access::make<queue>(detail::default_runtime()));
   return instance;
 }
 

@@ -59,6 +59,17 @@ handle<cl_program> build(const runtime& owner, const schema& record, const expre
               built.status);
 }
 
+void refuse_alias(const named_value& given, const columns& device,
+                  std::span<const column_use> uses) {
+  for (const column_use& use : uses) {
+    if (device.buffers[use.column].get() != given.buffer.get()) continue;
+    if (!use.writes && given.read_only) continue;
+    throw error(concat("arg(", in_quotes(given.name), ") is the column of ",
+                       device.type->display_name(device.type->columns[use.column]),
+                       ", and the text may write it while other records read it; pass a copy"));
+  }
+}
+
 struct built_expression {
   built_expression(const runtime& owner, handle<cl_program> built, std::vector<column_use> used)
       : program(std::move(built)),
@@ -120,7 +131,7 @@ bound_expression::bound_expression(const workshop& shop, const container& record
   for (const named_value& each : given.values) {
     if (!each.buffer) continue;
     in_context([&] { return concat("arg(", in_quotes(each.name), ')'); },
-               [&] { require_buffer(*shop.on(), each.buffer.get(), 0); });
+               [&] { require_buffer(*shop.on(), each.buffer.get(), 0, 1); });
   }
   kernel_ = shop.fit(sizeof(cl_uint), [&](std::size_t size) -> library_kernel& {
     built_expression& built =
@@ -139,6 +150,7 @@ void bound_expression::run(std::size_t groups, argument_pack arguments) const {
   std::list<float> widened;  // A half cannot be a parameter.
   for (const named_value& each : given_.values) {
     if (each.is_buffer) {
+      refuse_alias(each, device, *uses_);
       arguments.add(each.buffer.get());
     } else if (each.type.kind == scalar::f16) {
       half value{};

@@ -16,6 +16,10 @@ constexpr auto modifiers = std::to_array<std::string_view>(
 constexpr auto other_pairs =
     std::to_array<std::string_view>({"==", "!=", "<=", ">=", "&&", "->", "%:", "??"});
 
+constexpr auto work_item_calls = std::to_array<std::string_view>(
+    {"get_global_id", "get_global_size", "get_local_id", "get_local_size", "get_group_id",
+     "get_num_groups", "barrier"});
+
 bool is_word(char c) {
   const auto code = static_cast<unsigned char>(c);
   return std::isalnum(code) != 0 || c == '_' || code > 127;
@@ -147,6 +151,10 @@ std::vector<field_use> find_field_uses(const schema& record, std::string_view te
   };
   const token_list tokens(text);
   for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (std::ranges::count(work_item_calls, tokens[at]) > 0 && tokens[at + 1] == "(") {
+      throw error(concat(in_quotes(text), " calls ", tokens[at],
+                         ", but one work-item serves many records; the record's index is i"));
+    }
     if (is_opaque(tokens[at])) note({&record.root});
     if (tokens[at] == "r" && tokens[at - 1] != "." && tokens[at - 1] != "->") {
       note(follow_mention(record.root, tokens, at));

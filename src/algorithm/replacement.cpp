@@ -23,6 +23,7 @@ replacement::replacement(const workshop& shop, container& target, std::size_t co
   if (count == 0) return;
   const schema& type = target.type();
   require_room(*shop.on(), type, count);
+  target.expect_records(count);
   const column_store* store = target.prepare(shop.on(), uses_of(all_columns(type), false, true));
   fresh_.capacity = store != nullptr ? store->device().capacity : 0;
   if (count <= fresh_.capacity) return;

@@ -3,26 +3,18 @@
 #include "runtime/mapped_region.hpp"
 
 #include <algorithm>
-#include <string>
 
 namespace clsoa::detail::algorithm {
 namespace {
 
 constexpr std::size_t slot_size = 64 << 10;
 
-void read_into(const command_stream& stream, cl_mem buffer, std::span<std::byte> to) {
-  const finish_on_failure guard(stream);
-  wait(stream.read({buffer, 0, to.size()}, to.data()));
-}
-
 using create_buffer_nv = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t,
                                               void*, cl_int*);
 
 /// Null unless the device has that extension.
 create_buffer_nv find_create_buffer_nv(const runtime& owner) {
-  const auto extensions =
-      query<std::string>(clGetDeviceInfo, owner.device(), cl_device_info{CL_DEVICE_EXTENSIONS});
-  if (extensions.find("cl_nv_create_buffer") == std::string::npos) return nullptr;
+  if (!owner.caps().has_extension("cl_nv_create_buffer")) return nullptr;
   auto* platform =
       query<cl_platform_id>(clGetDeviceInfo, owner.device(), cl_device_info{CL_DEVICE_PLATFORM});
   return reinterpret_cast<create_buffer_nv>(
@@ -54,12 +46,12 @@ void result_reader::read(const scratch& buffer, std::span<std::byte> to) {
     return;
   }
   const std::unique_lock held(mutex_, std::try_to_lock);
-  if (!held || to.size() > slot_size) return read_into(owner_.stream(), buffer.get(), to);
+  if (!held || to.size() > slot_size) return owner_.stream().read_now(buffer.get(), 0, to);
   if (!slot_) {
     slot_ = allocate_host(slot_size);
     pinned_ = pin::attempt(owner_, slot_.get(), slot_size);
   }
-  read_into(owner_.stream(), buffer.get(), {slot_.get(), to.size()});
+  owner_.stream().read_now(buffer.get(), 0, {slot_.get(), to.size()});
   std::copy_n(slot_.get(), to.size(), to.data());
 }
 

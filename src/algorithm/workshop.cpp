@@ -11,9 +11,7 @@ namespace {
 
 bool has_nvidia_warps(const runtime& owner) {
   // The vendor alone does not say whose compiler this is, and only NVIDIA's takes inline PTX.
-  const auto extensions =
-      query<std::string>(clGetDeviceInfo, owner.device(), cl_device_info{CL_DEVICE_EXTENSIONS});
-  if (extensions.find("cl_nv_compiler_options") == std::string::npos) return false;
+  if (!owner.caps().has_extension("cl_nv_compiler_options")) return false;
   constexpr cl_device_info compute_capability_major = 0x4000;
   constexpr cl_uint volta = 7;
   return query<cl_uint>(clGetDeviceInfo, owner.device(), compute_capability_major) >= volta;

@@ -131,7 +131,15 @@ std::vector<chore> ledger::device_chores(std::span<const std::size_t> columns) c
                  [&](std::size_t column) { return state.written > columns_[column].uploaded; });
     chores.add(stale, state.fill, part);
   });
-  return chores.take();
+  // What lies between the runs of one fill was written after it, so is about to be uploaded.
+  std::vector<chore> result = chores.take();
+  const auto uploads =
+      std::ranges::stable_partition(result, [](const chore& work) { return work.fill != nullptr; });
+  for (auto work = result.begin(); work != uploads.begin(); ++work) {
+    const std::size_t first = work->ranges.front().first;
+    work->ranges = {{first, work->ranges.back().end() - first}};
+  }
+  return result;
 }
 
 bool ledger::host_can_restore(std::size_t column) const noexcept {

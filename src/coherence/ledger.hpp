@@ -48,7 +48,7 @@ class ledger {
   [[nodiscard]] bool device_is_current(std::size_t column) const noexcept {
     return last_host_write_ <= columns_[column].uploaded;
   }
-  /// Afterwards call `device_refreshed` for each column, then `end_binding`.
+  /// Do them in order. Afterwards call `device_refreshed` for each column, then `end_binding`.
   [[nodiscard]] std::vector<chore> device_chores(std::span<const std::size_t> columns) const;
   void device_refreshed(std::size_t column) noexcept { columns_[column].uploaded = now_; }
   void device_wrote(std::size_t column) noexcept { columns_[column] = {now_, now_}; }

@@ -114,8 +114,7 @@ std::string three_lane_advice(std::string_view log, std::string_view blamed,
   }
   if (text.empty()) return "";
   return "\ncl_float3 is the same C++ type as cl_float4, and likewise for the other scalars, so "
-         "kernels "
-         "see four lanes. For the members that have three, add:" +
+         "kernels see four lanes. For the members that have three, add:" +
          without_unnamed_scopes(text);
 }
 
@@ -140,14 +139,32 @@ std::string layout_advice(std::string_view blamed, std::span<const prelude_type>
   if (!contains(blamed, "no member named")) return "";
   for (const prelude_type& each : types) {
     for (const field& leaf : each.type->fields) {
-      const bool is_plain = !leaf.packed && !each.type->columns[leaf.column].interleaved;
-      if (is_plain || leaf.hidden || !contains(blamed, concat('.', leaf.path, '['))) continue;
-      return concat('\n', each.type->display_name(leaf), " is packed or shares its column, so a ",
+      if (each.type->is_plain(leaf) || !contains(blamed, concat('.', leaf.path, '['))) continue;
+      return concat('\n', each.type->display_name(leaf),
+                    " is packed, an array or shares its column, so a ",
                     "view has no pointer to it. SOA_FIELD(view, ", leaf.path,
                     ", i), or SOA_AT for an array, works under every layout");
     }
   }
   return "";
+}
+
+/// A misused macro fails within its expansion, under names that its user has never seen.
+std::string macro_advice(std::string_view log) {
+  constexpr std::pair<std::string_view, std::string_view> hints[]{
+      {"parameter list without types",
+       "A type that SOA_PARAMS or its kin name must be listed in build<...>"},
+      {"_load_into'", "A type that is listed as adopt<T> needs SOA_ADOPT(T) after its definition"},
+      {"named 'array_stride'", "SOA_AT is for arrays; other fields take SOA_FIELD(view, field, i)"},
+      {"named 'field_stride'",
+       "SOA_FIELD is for single fields; an array takes SOA_AT(view, field, i, k)"},
+      {"_layout::(unnamed",
+       "A path ends at a field; a lane follows, as in SOA_FIELD(view, pos, i).x"},
+      {"discards qualifiers",
+       "SOA_CONST_PARAMS goes with SOA_CONST_VIEW, and its pointers are const"}};
+  const auto found =
+      std::ranges::find_if(hints, [&](const auto& each) { return contains(log, each.first); });
+  return found == std::end(hints) ? "" : concat('\n', found->second);
 }
 
 std::string driver_advice(std::string_view log) {
@@ -191,7 +208,7 @@ std::string explain_failure(const std::string& log, std::string_view source,
       report += concat("\n  ", at->line, " | ", text);  // PoCL does not quote.
   }
   return concat(report, three_lane_advice(log, blamed, types), adoption_advice(log, types),
-                layout_advice(blamed, types), driver_advice(log));
+                layout_advice(blamed, types), macro_advice(log), driver_advice(log));
 }
 
 }  // namespace clsoa::detail

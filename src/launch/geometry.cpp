@@ -72,8 +72,7 @@ group_limits::group_limits(const runtime& owner, cl_kernel kernel)
   required = ask(required, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   total = ask(total, CL_KERNEL_WORK_GROUP_SIZE);
   // NVIDIA reports 256 for every kernel, and runs larger groups all the same.
-  constexpr cl_uint nvidia = 0x10DE;
-  if (owner.caps().vendor_id == nvidia) total = std::max(total, per_axis[0]);
+  if (owner.caps().vendor_id == nvidia_vendor_id) total = std::max(total, per_axis[0]);
   local_memory = ask(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE);
 }
 

@@ -58,6 +58,7 @@ cl_uint set_arguments(cl_kernel kernel, cl_uint first, std::span<const argument>
   }
   bound.apply(bound.has_containers() ? runtime_for(kernel, bound) : nullptr);
   bound.commit(nullptr);
+  if (tracer* trace = tracing()) trace->handed_over(bound.name());
   return first;
 }
 

@@ -33,7 +33,10 @@ void amendment::apply(const std::function<void(const columns&)>& write) {
   final_size_ = size_;
   if (size_ == 0) return;
   const scope_exit even_on_failure([&] { target_.records.commit(uses_, nullptr); });
-  store_->overwrite(uses_, {0, size_}, [&] { write(store_->device()); });
+  store_->overwrite(uses_, {0, size_}, [&] {
+    write(store_->device());
+    store_->owner().stream().finish();  // A failure must show while the other ranks are listening.
+  });
 }
 
 }  // namespace clsoa::detail::mpi

@@ -54,6 +54,7 @@ void redeal(const collective& call, const container& from, container& to, int ro
     const std::size_t after_own = total_before(arriving, self + 1);
     cargo->unload(*fresh, {}, total_before(arriving, self));
     cargo->unload(*fresh, {after_own}, total(arriving) - after_own);
+    cargo->shop().on()->stream().finish();  // So that no rank installs unless all can.
   });
   call.step([&] {
     if (result) result->install();

@@ -23,19 +23,15 @@ using algorithm::workshop;
 // Indices have 32 bits, with room to run past the end by a chunk.
 constexpr std::size_t most_slots = 4'000'000'000;
 
-void read_now(const workshop& shop, cl_mem buffer, std::size_t offset, std::span<std::byte> to) {
-  wait(shop.on()->stream().read({buffer, offset, to.size()}, to.data()));
-}
-
 /// Entry `position` of the list is a record with a bad destination.
 [[noreturn]] void refuse(const workshop& shop, const algorithm::strided_values& keys,
                          const scratch& list, std::size_t position, std::size_t ranks,
                          std::int64_t nowhere) {
   cl_uint record = 0;
-  read_now(shop, list.get(), position * sizeof record,
-           std::as_writable_bytes(std::span(&record, 1)));
+  shop.on()->stream().read_now(list.get(), position * sizeof record,
+                               std::as_writable_bytes(std::span(&record, 1)));
   std::vector<std::byte> key(data_size(keys.type));
-  read_now(shop, keys.buffer, keys.offset + record * keys.stride, key);
+  shop.on()->stream().read_now(keys.buffer, keys.offset + record * keys.stride, key);
 
   const bool is_signed = algorithm::is_signed_integer(keys.type.kind);
   std::array<std::int64_t, 16> lanes{};

@@ -33,9 +33,8 @@ group_kernel adder(const workshop& shop, const schema& type, const field& leaf) 
   const std::string name = device_name({algorithm::without_sign(kind)});
   const std::string add =
       kind == scalar::f16
-          ? "vstore_half(vload_half(k, (global half*)to) + vload_half(k, (global const "
-            "half*)from), "
-            "k, (global half*)to)"
+          ? "vstore_half(vload_half(k, (global half*)to) + "
+            "vload_half(k, (global const half*)from), k, (global half*)to)"
           : concat("((global ", name, "*)to)[k] += ((global const ", name, "*)from)[k]");
   return shop.kernel("add_field", program_for(size_of(kind), define("ADD(to, from, k)", add)));
 }

@@ -22,8 +22,9 @@ inline constexpr std::uint32_t capture_version = 1;
 /// The variable that names the file to write.
 inline constexpr const char* capture_variable = "CLSOA_CAPTURE";
 
-/// A `contents` entry is a buffer's bytes; the others are the structs below, encoded.
-enum class entry_kind : std::uint64_t { contents = 1, program, launch, end };
+/// A `contents` entry is a buffer's bytes, and an `unseen` one the name of a kernel that the
+/// program enqueues itself. The others are the structs below, encoded.
+enum class entry_kind : std::uint64_t { contents = 1, program, launch, end, unseen };
 
 struct entry_header {
   entry_kind kind;

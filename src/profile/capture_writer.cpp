@@ -71,6 +71,10 @@ void capture_writer::launching(const traced_launch& launch) {
   work_[stand_in].work_items += work_items;
 }
 
+void capture_writer::unseen(std::string_view kernel) {
+  if (unseen_.emplace(kernel).second) write_entry(entry_kind::unseen, kernel);
+}
+
 void capture_writer::take(const traced_launch& launch, std::size_t program, std::uint64_t ordinal) {
   captured_launch entry{program,
                         std::string(launch.name),

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,6 +25,7 @@ class capture_writer {
   void built(cl_program program, const std::string& source, const std::string& options);
   /// Call before the kernel is enqueued.
   void launching(const traced_launch& launch);
+  void unseen(std::string_view kernel);
   /// Writes what is complete, and the end.
   void finish();
 
@@ -58,6 +60,7 @@ class capture_writer {
   std::map<std::pair<std::size_t, std::uint64_t>, std::size_t>
       contents_;  ///< By size and checksum.
   std::deque<pending_launch> pending_;
+  std::set<std::string> unseen_;
   capture_end work_;
 };
 

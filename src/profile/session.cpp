@@ -99,6 +99,11 @@ class session final : public tracer {
     return kernels_.launch(what);
   }
 
+  void handed_over(std::string_view kernel) override {
+    const std::scoped_lock lock(mutex_);
+    capture_.with([&](capture_writer& to) { to.unseen(kernel); });
+  }
+
   std::size_t transfer(const traced_transfer& what,
                        const std::function<std::size_t()>& perform) override {
     if (!asked_.measures()) return perform();

@@ -43,8 +43,7 @@ capabilities capabilities_of(cl_device_id device) {
   if ((ask<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) == CL_TRUE) !=
       (std::endian::native == std::endian::little)) {
     throw error(concat(in_quotes(result.name),
-                       " orders its bytes differently from the host; "
-                       "choose another device"));
+                       " orders its bytes differently from the host; choose another device"));
   }
   result.type = ask<cl_device_type>(device, CL_DEVICE_TYPE);
   result.vendor_id = ask<cl_uint>(device, CL_DEVICE_VENDOR_ID);
@@ -57,13 +56,14 @@ capabilities capabilities_of(cl_device_id device) {
   result.max_constant_bytes = ask<cl_ulong>(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
   result.pointer_size = ask<cl_uint>(device, CL_DEVICE_ADDRESS_BITS) / 8;
   result.max_work_items = max_work_items(device);
-  result.has_double =
-      ask<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
+  result.extensions = ask<std::string>(device, CL_DEVICE_EXTENSIONS);
+  result.has_double = result.has_extension("cl_khr_fp64");
   result.shared_memory = shares_memory(device);
   result.is_simulator = result.name.starts_with("Oclgrind");
   const auto platform =
       query<std::string>(clGetPlatformInfo, ask<cl_platform_id>(device, CL_DEVICE_PLATFORM),
                          cl_platform_info{CL_PLATFORM_NAME});
+  result.is_pocl = platform == "Portable Computing Language";
   result.is_rusticl = platform == "rusticl";
   result.failures_spread = result.vendor_id == nvidia_vendor_id && platform == "NVIDIA CUDA";
   return result;

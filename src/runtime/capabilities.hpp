@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace clsoa::detail {
 
@@ -14,6 +15,7 @@ inline constexpr cl_uint nvidia_vendor_id = 0x10DE;
 /// What clsoa needs to know of a device, asked once.
 struct capabilities {
   std::string name;
+  std::string extensions;
   cl_device_type type = 0;
   cl_uint vendor_id = 0;
   std::size_t compute_units = 0;
@@ -32,11 +34,16 @@ struct capabilities {
   bool shared_memory = false;
   /// Oclgrind: not thread-safe, and its build log ignores #line.
   bool is_simulator = false;
+  bool is_pocl = false;
   /// Mesa's driver. It reuses a build of the same text, though a file that it includes has changed.
   /// Version 22 also miscompiles copies of padded structs in unrolled loops.
   bool is_rusticl = false;
   /// A failed kernel ends an NVIDIA context, so that every later one fails too.
   bool failures_spread = false;
+
+  [[nodiscard]] bool has_extension(std::string_view extension) const {
+    return extensions.find(extension) != std::string::npos;
+  }
 
   /// A device with the smallest parameter space also limits their number.
   [[nodiscard]] std::size_t max_parameters() const {

@@ -34,14 +34,16 @@ class command_log {
   /// before it. That saves asking after each, which takes NVIDIA a microsecond.
   void rely_on_later_launches() noexcept { launches_vouch_ = true; }
 
+  /// Makes `throttle` block sooner.
+  void limit_backlog(position commands) noexcept { backlog_ = commands; }
+
   [[nodiscard]] position now() const noexcept { return end_; }
 
   /// Blocks if the log is full. It does not allocate.
   void add(cl_event command, bool is_launch = false) noexcept;
-  /// Blocks if it is half full. Call it before taking locks, so that `add` need not block.
+  /// Blocks while the backlog is long. Call it before taking locks, so that `add` need not block.
   void throttle() noexcept {
-    if (const position first = first_; end_ - first >= capacity / 2)
-      wait_until(first + capacity / 4);
+    if (const position first = first_; end_ - first >= backlog_) wait_until(first + backlog_ / 2);
   }
   /// Counts a command as failed, for a reason that its event does not show.
   void fail(position at, cl_int status) noexcept;
@@ -80,6 +82,7 @@ class command_log {
   std::atomic<position> first_{0};
   std::atomic<position> end_{0};
 
+  position backlog_ = capacity / 2;
   bool launches_vouch_ = false;
   std::bitset<capacity> is_launch_;
   position vouched_until_ = 0;

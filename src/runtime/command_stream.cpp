@@ -91,6 +91,11 @@ event command_stream::read(const buffer_rows& from, std::byte* to) const {
                       clEnqueueReadBuffer, clEnqueueReadBufferRect, get(), from, to);
 }
 
+void command_stream::read_now(cl_mem buffer, std::size_t offset, std::span<std::byte> to) const {
+  const finish_on_failure guard(*this);
+  wait(read({buffer, offset, to.size()}, to.data()));
+}
+
 void command_stream::copy(cl_mem from, std::size_t from_offset, cl_mem to, std::size_t to_offset,
                           std::size_t size) const {
   submit("copying a buffer", [&](cl_event* done) {

@@ -36,10 +36,13 @@ class command_stream {
 
   [[nodiscard]] cl_command_queue get() const noexcept { return queue_.get(); }
   /// Copies of a stream share it.
+  [[nodiscard]] bool is_out_of_order() const noexcept { return out_of_order_; }
   [[nodiscard]] command_log& log() const noexcept { return *log_; }
 
   event write(const buffer_rows& to, const std::byte* from) const;
   event read(const buffer_rows& from, std::byte* to) const;
+  /// Returns once `to` is filled, or nothing more will be written to it.
+  void read_now(cl_mem buffer, std::size_t offset, std::span<std::byte> to) const;
   void copy(cl_mem from, std::size_t from_offset, cl_mem to, std::size_t to_offset,
             std::size_t size) const;
   /// Where the driver's own fill will not do, it writes one element, waits, and doubles that.

@@ -17,6 +17,7 @@ struct pin_entry {
   cl_context context;
   std::uintptr_t begin;
   std::size_t size;
+  pin_term term;
   std::shared_ptr<pin> held;
 };
 
@@ -45,8 +46,7 @@ pin::~pin() {
     // The memory may be freed as soon as this returns.
     const finish_on_failure guard(stream_);
     if (!process_is_exiting()) wait(mapping_.unmap());
-  } catch (
-      const error&) {  // NOLINT(bugprone-empty-catch): releasing the wrapper is all that is left
+  } catch (const error&) {  // NOLINT(bugprone-empty-catch): nothing more can be done
   }
 }
 
@@ -64,7 +64,7 @@ std::shared_ptr<pin> pin::attempt(runtime& owner, const void* data, std::size_t 
   }
 }
 
-bool pin_memory(runtime& owner, const void* data, std::size_t size) {
+bool pin_memory(runtime& owner, const void* data, std::size_t size, pin_term term) {
   pin_registry& all = registry();
   const std::scoped_lock lock(all.mutex);
   std::uint64_t total = size;
@@ -79,7 +79,8 @@ bool pin_memory(runtime& owner, const void* data, std::size_t size) {
   }
   std::shared_ptr<pin> made = pin::attempt(owner, data, size);
   if (!made) return false;
-  all.entries.push_back({owner.device(), owner.context(), address(data), size, std::move(made)});
+  all.entries.push_back(
+      {owner.device(), owner.context(), address(data), size, term, std::move(made)});
   return true;
 }
 
@@ -101,12 +102,20 @@ std::shared_ptr<pin> find_pin(const runtime& owner, const void* data, std::size_
   return found == all.entries.end() ? nullptr : found->held;
 }
 
-void drop_pins(cl_device_id device, bool for_good) {
+void trim_pins(cl_context context) {
+  pin_registry& all = registry();
+  const std::scoped_lock lock(all.mutex);
+  std::erase_if(all.entries, [&](const pin_entry& each) {
+    return each.context == context && each.term == pin_term::until_trimmed;
+  });
+}
+
+void give_up_pins(cl_device_id device) {
   pin_registry& all = registry();
   const std::scoped_lock lock(all.mutex);
   const std::size_t dropped =
       std::erase_if(all.entries, [&](const pin_entry& each) { return each.device == device; });
-  if (for_good && dropped > 0) all.short_of_memory.insert(device);
+  if (dropped > 0) all.short_of_memory.insert(device);
 }
 
 }  // namespace clsoa::detail

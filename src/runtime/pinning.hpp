@@ -34,7 +34,8 @@ inline constexpr std::size_t pinned_share_divisor = 6;
 /// The pin that covers all of these bytes, or null. Holding it keeps it from being given up.
 std::shared_ptr<pin> find_pin(const runtime& owner, const void* data, std::size_t size);
 
-/// Gives up every pin on the device. If `for_good`, no more are made there.
-void drop_pins(cl_device_id device, bool for_good);
+void trim_pins(cl_context context);
+/// Ends every pin on a device that is short of memory. If there were any, no more are made there.
+void give_up_pins(cl_device_id device);
 
 }  // namespace clsoa::detail

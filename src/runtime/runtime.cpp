@@ -28,6 +28,8 @@ runtime::runtime(handle<cl_command_queue> queue)
       caps_(capabilities_of(device_)),
       side_stream_(context(), device_) {
   if (caps_.failures_spread) stream_.log().rely_on_later_launches();
+  // Each barrier takes PoCL a time that grows with the square of the backlog.
+  if (caps_.is_pocl && stream_.is_out_of_order()) stream_.log().limit_backlog(64);
 }
 
 runtime::~runtime() {
@@ -76,7 +78,7 @@ memory runtime::allocate(std::size_t size, const command_stream& user) {
     if (!is_shortage(failure.status())) throw;
   }
   user.finish();  // Released buffers live on until the commands that use them are done.
-  drop_pins(device_, true);
+  give_up_pins(device_);
   trim();
   return try_allocate(size);
 }
@@ -112,7 +114,7 @@ void runtime::finish() {
 }
 
 void runtime::trim() {
-  drop_pins(device_, false);
+  trim_pins(context());
   for (service* each : services()) each->trim();
 }
 

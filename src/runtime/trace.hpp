@@ -80,6 +80,8 @@ class tracer {
                      std::chrono::nanoseconds took) = 0;
   /// Enqueues the kernel, whose arguments are set.
   virtual event launch(const traced_launch& what) = 0;
+  /// The program will enqueue this kernel itself, unseen.
+  virtual void handed_over(std::string_view kernel) = 0;
   /// Calls `perform`, and returns its count of bytes.
   virtual std::size_t transfer(const traced_transfer& what,
                                const std::function<std::size_t()>& perform) = 0;

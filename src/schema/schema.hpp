@@ -78,6 +78,10 @@ struct schema {
   [[nodiscard]] std::string display_name() const;
   /// For messages: "Ray::origin.x".
   [[nodiscard]] std::string display_name(const field& leaf) const;
+  /// A column goes by the name of its first field.
+  [[nodiscard]] std::string display_name(const column& home) const {
+    return display_name(fields[home.fields.front()]);
+  }
 
   /// Whether `v.path[i]` is the field's value.
   [[nodiscard]] bool is_plain(const field& leaf) const {

@@ -47,7 +47,8 @@ void adopt_column(const runtime& owner, columns& target, const adopted_column& g
                   " bytes a record", padded ? " (clsoa::packed would drop the fourth lane)" : "");
   };
   in_context(context, [&] {
-    require_buffer(owner, given.buffer, target.capacity * each);
+    require_buffer(owner, given.buffer, target.capacity * each,
+                   std::max(sizeof(cl_uint4), device_size(leaf.type)));
     const auto same = [&](const memory& other) { return other.get() == given.buffer; };
     if (target.buffers[leaf.column] ||
         std::any_of(target.buffers.begin(), target.buffers.end(), same)) {

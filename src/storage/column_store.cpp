@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <utility>
 
 namespace clsoa::detail {
@@ -93,7 +94,7 @@ void column_store::require_unmapped(std::span<const column_use> uses) const {
     const mapping& held = mappings_[use.column];
     if (held.alive.expired() || !(held.writable || use.writes)) continue;
     const schema& type = *device_.type;
-    throw error(concat(type.display_name(type.fields[type.columns[use.column].fields.front()]),
+    throw error(concat(type.display_name(type.columns[use.column]),
                        " is mapped; destroy its mapped_column first"));
   }
 }
@@ -112,6 +113,14 @@ void column_store::collect_background() {
     }
   }
   log().report(log().reported());
+}
+
+// PoCL confuses two queues' mappings of one buffer, even if events keep them apart.
+void column_store::await_background() {
+  std::unique_lock lock(mutex_);
+  const std::shared_future<void> last = background_;
+  lock.unlock();
+  if (last.valid()) last.wait();
 }
 
 void column_store::begin_use(std::span<const column_use> uses) {
@@ -230,6 +239,7 @@ void column_store::copy(direction way, const selection& what, std::span<const re
   const transfer job{way, device_, what, ranges, host, host_first};
   const std::vector<column_use> uses = uses_of(way, what);
   const std::size_t known = log().reported();
+  if (owner_->caps().shared_memory) await_background();
   begin_use(uses);
   damage_->require_intact(uses, job.hull());
   count_transfer(way, perform_traced(*this, job, main_lane(*owner_), cause));
@@ -293,6 +303,7 @@ column_mapping column_store::map(std::size_t column, std::size_t count, bool wri
   const std::size_t size = count * device_.type->columns[column].stride;
   const column_use use{column, true, writable};
   const std::size_t known = log().reported();
+  await_background();
   expose();  // The unmapping may come after any later command.
   const finish_on_failure guard(owner_->stream());
   auto held = std::make_shared<held_mapping>(owner_, damage_, use, device_.buffers[column], size);
@@ -347,7 +358,7 @@ void require_queue(const runtime& own, const runtime& on) {
                      "); give the same clsoa::queue to the container and to build"));
 }
 
-void require_buffer(const runtime& owner, cl_mem buffer, std::size_t size) {
+void require_buffer(const runtime& owner, cl_mem buffer, std::size_t size, std::size_t alignment) {
   if (buffer == nullptr) throw error("the buffer is null", CL_INVALID_MEM_OBJECT);
   if (query<cl_context>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_CONTEXT}) !=
       owner.context()) {
@@ -355,6 +366,14 @@ void require_buffer(const runtime& owner, cl_mem buffer, std::size_t size) {
   }
   const auto present = query<std::size_t>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_SIZE});
   if (present < size) throw error(concat("the buffer has ", present, " bytes, but needs ", size));
+  // PoCL works in that very memory, and crashes on a misaligned vector.
+  const auto flags = query<cl_mem_flags>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_FLAGS});
+  if ((flags & CL_MEM_USE_HOST_PTR) == 0) return;
+  const void* wrapped = query<void*>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_HOST_PTR});
+  if (reinterpret_cast<std::uintptr_t>(wrapped) % alignment != 0) {
+    throw error(concat("the buffer wraps host memory that is not aligned to ", alignment,
+                       " bytes; align it, or use CL_MEM_COPY_HOST_PTR"));
+  }
 }
 
 }  // namespace clsoa::detail

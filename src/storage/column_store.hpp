@@ -80,6 +80,7 @@ class column_store {
 
   void require_unmapped(std::span<const column_use> uses) const;
   void collect_background();
+  void await_background();
   void set_buffers(columns buffers) noexcept;
   [[nodiscard]] command_log& log() const noexcept { return owner_->stream().log(); }
   void count_transfer(direction way, std::size_t bytes) noexcept;
@@ -110,7 +111,9 @@ void require_records(std::string_view doing, const schema& type, record_range ra
 /// Throws clsoa::error unless the container's queue is `on`.
 void require_queue(const runtime& own, const runtime& on);
 
-/// Throws clsoa::error unless the program's buffer belongs to the context and has `size` bytes.
-void require_buffer(const runtime& owner, cl_mem buffer, std::size_t size);
+/// Throws clsoa::error unless the program's buffer belongs to the context and has `size` bytes,
+/// and any host memory that it wraps is aligned for the words that clsoa's kernels move.
+void require_buffer(const runtime& owner, cl_mem buffer, std::size_t size,
+                    std::size_t alignment = sizeof(cl_uint4));
 
 }  // namespace clsoa::detail

@@ -15,10 +15,6 @@ const column& widest_column(const schema& type) {
       [](const column& a, const column& b) { return a.bytes_per_record() < b.bytes_per_record(); });
 }
 
-std::string column_name(const schema& type, const column& each) {
-  return type.display_name(type.fields[each.fields.front()]);
-}
-
 /// One record's share of a column, plane after plane.
 std::vector<std::byte> column_bytes(const schema& type, const column& target,
                                     const std::byte* record) {
@@ -61,7 +57,7 @@ void require_room(const runtime& owner, const schema& type, std::size_t count) {
   if (count <= max_records(owner, type)) return;
   throw error(concat(count, " records are too many for ", in_quotes(owner.caps().name),
                      ": its largest allocation, ", owner.caps().max_allocation, " bytes, holds ",
-                     max_records(owner, type), " of ", column_name(type, widest_column(type)),
+                     max_records(owner, type), " of ", type.display_name(widest_column(type)),
                      "; stream the records through a smaller container"),
               CL_INVALID_BUFFER_SIZE);
 }
@@ -83,7 +79,7 @@ void allocate_missing(runtime& owner, columns& target) {
     const column& each = target.type->columns[index];
     target.buffers[index] = in_context(
         [&] {
-          return concat("allocating ", target.capacity, " of ", column_name(*target.type, each));
+          return concat("allocating ", target.capacity, " of ", target.type->display_name(each));
         },
         [&] { return owner.allocate(target.capacity * each.bytes_per_record()); });
   }

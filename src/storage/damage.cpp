@@ -70,7 +70,7 @@ void damage::require_intact(std::span<const column_use> uses, record_range range
   for (const column_use& use : uses) {
     const loss lost = loss_of(columns_[use.column]);
     if (!use.reads || !lost.overlaps(range)) continue;
-    throw error(concat(type_.display_name(type_.fields[type_.columns[use.column].fields.front()]),
+    throw error(concat(type_.display_name(type_.columns[use.column]),
                        " was lost when a kernel or transfer failed with ", status_name(lost.cause),
                        "; replace the records, as assign, upload, fill and clear do"),
                 lost.cause);

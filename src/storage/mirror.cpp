@@ -169,7 +169,8 @@ void mirror::pin_if_worthwhile(const selection& what, std::span<const record_ran
   });
   if (!worthwhile || (pinned_ + pinned_ / 4 >= size && find_pin(owner, records(), 1))) return;
   unpin();
-  if (pin_memory(owner, records(), size * type_.record_size())) pinned_ = size;
+  if (pin_memory(owner, records(), size * type_.record_size(), pin_term::until_trimmed))
+    pinned_ = size;
 }
 
 void mirror::unpin() noexcept {

@@ -297,6 +297,10 @@ void vector_core::commit(std::span<const column_use> uses, cl_event /*last*/) co
   readable_.store(nullptr, std::memory_order_relaxed);
 }
 
+void vector_core::expect_records(std::size_t count) {
+  if (count > capacity_) set_capacity(grown_capacity(count));
+}
+
 void vector_core::replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) {
   if (count == 0) return truncate(0);
   ledger history(fresh.buffers.size());
@@ -304,7 +308,6 @@ void vector_core::replace_records(const runtime_ptr& on, columns& fresh, std::si
   for (const std::size_t column : all_columns(type())) history.device_wrote(column);
   history.end_binding();
 
-  if (count > capacity_) set_capacity(grown_capacity(count));
   prepare(on, {})->exchange(fresh, count);
   mirror_->history() = std::move(history);
   size_ = settled_ = count;

@@ -40,8 +40,10 @@ strided_copy choose_among(const field& leaf, direction way) {
   strided_copy chosen = nullptr;
   const auto consider = [&]<std::size_t Size>() {
     if (size != Size) return;
-    chosen = normalises ? copy_bools<std::min<std::size_t>(Size, 16)> : pads ? copy_elements < Size,
-    Size % 3 == 0 ? Size / 3 : 0 > : copy_elements<Size, 0>;
+    constexpr std::size_t padding = Size % 3 == 0 ? Size / 3 : 0;
+    chosen = copy_elements<Size, 0>;
+    if (pads) chosen = copy_elements<Size, padding>;
+    if (normalises) chosen = copy_bools<std::min<std::size_t>(Size, 16)>;
   };
   (consider.template operator()<Sizes>(), ...);
   return chosen;

@@ -349,3 +349,12 @@ TEST_CASE("more than 2^32 records are indexed correctly", "[slow]") {
         0);
   clsoa::default_queue().trim();
 }
+
+TEST_CASE("an expression may neither ask for its work-item nor alias what it writes") {
+  clsoa::soa_vector<float> values{1, 2};
+  check_error([&] { clsoa::for_each(values, "r = get_global_id(0);"); }, {"index is i"});
+  const auto table =
+      clsoa::arg("table", clsoa::buffer<const float>(std::as_const(values).buffer()));
+  check_error([&] { clsoa::for_each(values, "r = table[1 - i];", table); }, {"pass a copy"});
+  CHECK(clsoa::count_if(values, "r < table[1 - i]", table) == 1);
+}

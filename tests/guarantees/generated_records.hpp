@@ -45,7 +45,8 @@ inline void check_record(std::initializer_list<clsoa::detail::schema_getter> lay
     INFO("layout " << &describe - layouts.begin());
     const detail::prelude_type entry{&describe(), false};
     const clsoa::kernel change =
-        clsoa::program(detail::build_source(detail::default_runtime(), {&entry, 1}, source, ""))
+        detail::access::make<clsoa::program>(
+            detail::build_source(detail::default_runtime(), {&entry, 1}, source, ""))
             .kernel("change");
     const std::size_t size = describe().record_size();
     // The larger count is split and joined on the device, where memory is not shared.
@@ -65,7 +66,8 @@ inline void check_record(std::initializer_list<clsoa::detail::schema_getter> lay
       detail::vector_core records(describe, nullptr);
       records.assign(before.data(), count);
       change(clsoa::at_least(count, 8),
-             clsoa::binding({.kind = detail::argument_kind::container, .source = &records}));
+             detail::access::make<clsoa::binding>(
+                 detail::argument{.kind = detail::argument_kind::container, .source = &records}));
       std::size_t wrong = 0;
       for (std::size_t at = 0; at < after.size(); at += size) {
         for (const element& each : elements) {

@@ -109,9 +109,9 @@ class world {
     }
     for (const chore& work : ledger_.device_chores(stale)) {
       for_each_cell(work, [&](cell& each) {
-        expect(each.on_host && each.is_fill == (work.fill != nullptr), "a stale value is uploaded");
-        expect(!each.on_device, "a needless upload");
-        each.on_device = true;
+        expect(each.on_host && (work.fill || !each.is_fill), "a stale value is uploaded");
+        expect(!each.on_device, "a current value is overwritten");
+        each.on_device = !work.fill || each.is_fill;  // A fill may cover what is uploaded next.
       });
     }
     for (const std::size_t column : stale) ledger_.device_refreshed(column);

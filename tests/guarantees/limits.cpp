@@ -73,6 +73,33 @@ TEST_CASE("a launch after growth uses the new buffers", "[limits]") {
   CHECK(holds(columns, expected));
 }
 
+TEST_CASE("trim unpins vectors, and leaves the program's own pins", "[limits]") {
+  if (!has_layer()) return;
+  const tiny_transfers tiny;
+  const disguised_device device(with_shared_memory(false));
+  const clsoa::queue on(fresh_native_queue());
+  const std::size_t before = layer::count().pins;
+  std::vector<T> own = numbered_bodies<T>(700);
+  const clsoa::pinned pin(on, own);
+  clsoa::soa_vector<T> v(on, own.begin(), own.end());
+  clsoa::build<T>(on, body_source).kernel("advance")(over(v.size()), v);
+  CHECK(layer::count().pins >= before + 2);
+  on.trim();
+  CHECK(layer::count().pins == before + 1);
+}
+
+TEST_CASE("records set here and there in a resized vector take few commands", "[limits]") {
+  if (!has_layer()) return;
+  std::vector<T> expected(3000, body_number<T>(1));
+  clsoa::soa_vector<T> v(expected.size(), expected[0]);
+  for (std::size_t i = 1; i < v.size(); i += 3) v.set(i, expected[i] = body_number<T>(i));
+  const std::size_t before = layer::count().commands;
+  clsoa::build<T>(body_source).kernel("advance")(over(v.size()), v);
+  CHECK(layer::count().commands - before < 256);
+  advance(expected);
+  CHECK(holds(v, expected));
+}
+
 TEST_CASE("a fill past 2 GiB does without the driver's", "[limits]") {
   if (!has_layer()) return;
   const disguised_device device;

@@ -25,6 +25,13 @@ class Tool(CaseWithFolder):
         source = "".join(f"kernel void {name}({PARAMS}) {{\n{body}\n}}\n" for name, body in bodies.items())
         return [WORKLOADS, "file", self.write("kernels.cl", source), "", *bodies]
 
+    def test_a_gate_does_not_pass_over_a_kernel_that_the_program_enqueues(self) -> None:
+        done = run(TOOL, "--fail-under", 50, WORKLOADS, "mixed", status=2)
+        self.assertIn("kernel every_field was not analysed", done.stderr)
+        self.assertIn("use --simulate", done.stdout)
+        simulated = report_of("--simulate", WORKLOADS, "mixed")["kernels"]
+        self.assertTrue(next(each for each in simulated if each["name"] == "every_field")["complete"])
+
     def test_a_capture_carries_its_included_files(self) -> None:
         header = self.write("my sources/inner.h", "\ufeff#pragma once\r\n"
                             "float get(global const float* p) {\r\n  return p[STEP * get_global_id(0)];\r\n}\r\n")

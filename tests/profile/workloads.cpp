@@ -211,6 +211,17 @@ void adopted(const arguments& /*given*/) {
   print_figures();
 }
 
+/// One kernel that clsoa launches, and one that the program enqueues itself.
+void mixed(const arguments& /*given*/) {
+  const clsoa::program program = clsoa::build<Light>(light_source);
+  clsoa::struct_of_arrays<Light> lights(256);
+  program.kernel("one_field")(256, lights, 2);
+  const cl::Kernel own(program.native(), "every_field");
+  clsoa::set_args(own, 0, lights, 2.F);
+  clsoa::default_queue().native().enqueueNDRangeKernel(own, cl::NullRange, 256);
+  clsoa::default_queue().finish();
+}
+
 /// Launches over one record, then over many, and then dies.
 void crash(const arguments& /*given*/) {
   const clsoa::kernel scale = clsoa::build<Light>(light_source).kernel("one_field");
@@ -224,11 +235,9 @@ void crash(const arguments& /*given*/) {
 
 int main(int argc, char** argv) {
   try {
-    const std::map<std::string, void (*)(const arguments&)> workloads{{"layout", layout},
-                                                                      {"file", file},
-                                                                      {"habit", habit},
-                                                                      {"adopted", adopted},
-                                                                      {"crash", crash}};
+    const std::map<std::string, void (*)(const arguments&)> workloads{
+        {"layout", layout},   {"file", file},   {"habit", habit},
+        {"adopted", adopted}, {"mixed", mixed}, {"crash", crash}};
     require(argc > 1, "name a workload");
     workloads.at(argv[1])({argv + 2, argv + argc});
   } catch (const std::exception& failure) {

@@ -130,6 +130,9 @@ void capture::read_entry(entry_kind kind, std::span<std::byte> bytes) {
       check(launches.back());
       work.push_back({1, volume(launches.back().global)});
       return;
+    case entry_kind::unseen:
+      unseen.emplace_back(text);
+      return;
     case entry_kind::end:
       decode(text, work);
       has_end = true;

@@ -22,6 +22,7 @@ class capture {
   std::vector<std::span<std::byte>> contents;  ///< Writing to these leaves the file as it is.
   std::vector<captured_program> programs;
   std::vector<captured_launch> launches;
+  std::vector<std::string> unseen;
   capture_end work;  ///< Without an end, each launch stands for itself.
   bool has_end = false;
 

@@ -70,10 +70,14 @@ exit_status save_capture(const options& chosen) {
 
 /// Returns how the program failed, if it did.
 std::optional<std::string> gather(const options& chosen, const sample_sink& sink,
-                                  std::vector<std::string>& notes) {
+                                  std::vector<std::string>& notes, std::set<std::string>& unseen) {
+  const auto take = [&](const capture& file) {
+    unseen.insert(file.unseen.begin(), file.unseen.end());
+    replay(file, chosen, sink);
+  };
   if (chosen.simulate) return simulate(chosen, sink);
   if (!chosen.replay.empty()) {
-    for (const std::string& path : chosen.replay) replay(whole_capture(path), chosen, sink);
+    for (const std::string& path : chosen.replay) take(whole_capture(path));
     return std::nullopt;
   }
   const scratch_folder folder;
@@ -83,9 +87,19 @@ std::optional<std::string> gather(const options& chosen, const sample_sink& sink
     const capture file(path, false);
     if (!file.has_end)
       notes.emplace_back("The capture has no end, so only the launches in it are counted.");
-    replay(file, chosen, sink);
+    take(file);
   }
   return failure;
+}
+
+void add_unseen(report& all, const std::set<std::string>& names, const options& chosen) {
+  for (const std::string& name : names) {
+    if (!chosen.kernels.empty() && std::ranges::count(chosen.kernels, name) == 0) continue;
+    kernel_report& kernel = all.kernels.emplace_back();
+    kernel.name = name;
+    kernel.is_complete = false;
+    kernel.notes.insert("Not analysed: the program enqueues it itself; use --simulate.");
+  }
 }
 
 exit_status judge(const report& all, const options& chosen) {
@@ -122,10 +136,12 @@ exit_status profile(options chosen) {
 
   analysis totals(chosen.hardware);
   std::vector<std::string> notes;
+  std::set<std::string> unseen;
   const std::optional<std::string> failure = gather(
-      chosen, [&](const sample& each) { totals.add(each); }, notes);
+      chosen, [&](const sample& each) { totals.add(each); }, notes, unseen);
   report all = totals.result();
   all.notes = notes;
+  add_unseen(all, unseen, chosen);
   std::ranges::stable_sort(all.kernels, {}, [&](const kernel_report& each) {
     return std::ranges::find(chosen.kernels, each.name);
   });

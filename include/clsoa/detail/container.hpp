@@ -49,6 +49,8 @@ class container {
   virtual column_store* prepare(const runtime_ptr& on, std::span<const column_use> uses) const = 0;
   /// The commands are enqueued. `last` is the last of them, or null if that is not known.
   virtual void commit(std::span<const column_use> uses, cl_event last) const noexcept = 0;
+  /// Call it before `replace_records`, which then needs no more of the host's memory.
+  virtual void expect_records(std::size_t /*count*/) {}
   /// The records become the first `count` of `fresh`, which is left with buffers that nothing else
   /// uses, or with null ones.
   virtual void replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) = 0;

@@ -32,7 +32,7 @@ class container_interface {
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
   /// The container's queue, or the default one if it has none yet.
-  [[nodiscard]] queue get_queue() const { return queue(core_.owner_or_default()); }
+  [[nodiscard]] queue get_queue() const { return access::make<queue>(core_.owner_or_default()); }
 
   /// What has crossed the link for this container. Only its queue counts `clsoa::mpi`'s messages.
   [[nodiscard]] transfer_counts transfers() const { return core_.transfers(); }
@@ -125,11 +125,11 @@ class container_interface {
 
   [[nodiscard]] binding bind(bool read_only, byte_range member,
                              const column_map* some) const noexcept {
-    return binding({.kind = argument_kind::container,
-                    .source = &core_,
-                    .member = member,
-                    .subset = some,
-                    .read_only = read_only});
+    return access::make<binding>(argument{.kind = argument_kind::container,
+                                          .source = &core_,
+                                          .member = member,
+                                          .subset = some,
+                                          .read_only = read_only});
   }
 
   template <class Narrow>
@@ -142,8 +142,9 @@ class container_interface {
   [[nodiscard]] mapped_column<Element> map_as(byte_range member) const {
     static_assert(value_like<std::remove_const_t<Element>>,
                   "clsoa: only a scalar or vector field can be mapped");
-    return mapped_column<Element>(core_.map(member, value_type_of<std::remove_const_t<Element>>(),
-                                            sizeof(Element), !std::is_const_v<Element>));
+    return access::make<mapped_column<Element>>(
+        core_.map(member, value_type_of<std::remove_const_t<Element>>(), sizeof(Element),
+                  !std::is_const_v<Element>));
   }
 };
 

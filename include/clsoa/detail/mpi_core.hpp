@@ -58,8 +58,8 @@ void scatter(MPI_Comm ranks, const container& from, container& to, int root);
 void reduce(MPI_Comm ranks, const container& records, const algorithm::operand& term,
             algorithm::reduction how, value_type result_type, std::span<std::byte> result);
 
-template <class Reached, algorithm::reduction How>
-auto reduce_over(MPI_Comm ranks, const container& records, algorithm::cursor<Reached> term,
+template <class Reached, algorithm::position At, algorithm::reduction How>
+auto reduce_over(MPI_Comm ranks, const container& records, algorithm::cursor<Reached, At> term,
                  algorithm::reducer<How> /*how*/) {
   algorithm::reduced_t<Reached, How> result{};
   reduce(ranks, records, term.at, How, value_type_of<decltype(result)>(),
@@ -67,8 +67,8 @@ auto reduce_over(MPI_Comm ranks, const container& records, algorithm::cursor<Rea
   return result;
 }
 
-template <class Reached, class Part, class Next, class... Rest>
-auto reduce_over(MPI_Comm ranks, const container& records, algorithm::cursor<Reached> term,
+template <class Reached, algorithm::position At, class Part, class Next, class... Rest>
+auto reduce_over(MPI_Comm ranks, const container& records, algorithm::cursor<Reached, At> term,
                  const Part& part, const Next& next, const Rest&... rest) {
   return reduce_over(ranks, records, term / part, next, rest...);
 }

@@ -25,25 +25,41 @@ concept integer_like = std::is_enum_v<T> || (std::is_integral_v<T> && !std::is_s
 template <class Container>
 concept index_container = is_container<Container> && integer_like<typename Container::value_type>;
 
+enum class position { record, member, formula };
+
 /// How far a list of arguments has led into a T: to a value of type `Reached`.
-template <class Reached>
+template <class Reached, position At = position::record>
 struct cursor {
   using type = Reached;
   operand at{{0, sizeof(Reached)}};
 };
 
-template <class Reached, class Member, class Owner>
-cursor<std::remove_cv_t<Member>> operator/(cursor<Reached> outer, Member Owner::*member) {
+template <class Reached, position At, class Member, class Owner>
+cursor<std::remove_cv_t<Member>, position::member> operator/(cursor<Reached, At> outer,
+                                                             Member Owner::*member) {
   static_assert(!array_type<Reached>,
                 "clsoa: this path leads through an array; pick an element with clsoa::computed, as "
                 "in computed<float>(\"r.points[2].x\")");
+  static_assert(At != position::formula,
+                "clsoa: no member can follow a computed value; name the lane in its text");
   const byte_range inner = locate<Reached>(member);
   return {{{outer.at.member.offset + inner.offset, inner.size}}};
 }
 
-template <class Reached, class Value>
-cursor<Value> operator/(cursor<Reached> /*record*/, const computed<Value>& value) {
+template <class Reached, position At, class Value>
+cursor<Value, position::formula> operator/(cursor<Reached, At> /*record*/,
+                                           const computed<Value>& value) {
+  static_assert(At == position::record,
+                "clsoa: a computed value cannot continue a path; write the whole path in its text");
   return {{.formula = &access::core(value), .formula_type = value_type_of<Value>()}};
+}
+
+template <class Reached, position At, class Other>
+cursor<int> operator/(cursor<Reached, At> /*outer*/, const Other& /*other*/) {
+  static_assert(sizeof(Other) == 0,
+                "clsoa: a device cannot run C++; name a field, as &Light::intensity, or give "
+                "OpenCL C in a clsoa::computed");
+  return {};
 }
 
 template <class T, class... Path>
@@ -58,8 +74,8 @@ template <class Part>
 inline constexpr bool is_sort_order =
     std::is_same_v<Part, sort_order<false>> || std::is_same_v<Part, sort_order<true>>;
 
-template <class T, class Reached>
-void add_keys(std::vector<operand>& keys, cursor<Reached> key) {
+template <class T, class Reached, position At>
+void add_keys(std::vector<operand>& keys, cursor<Reached, At> key) {
   static_assert(scalar_like<Reached>,
                 "clsoa: a sort key must be a scalar; name a field, as &Light::intensity, a path to "
                 "one, as (&Light::pos, &clsoa::float3::y), or a clsoa::computed value");
@@ -67,10 +83,12 @@ void add_keys(std::vector<operand>& keys, cursor<Reached> key) {
 }
 
 /// A key ends where its path reaches a scalar, and an order belongs to the key before it.
-template <class T, class Reached, class Part, class... Rest>
-void add_keys(std::vector<operand>& keys, cursor<Reached> key, const Part& part,
+template <class T, class Reached, position At, class Part, class... Rest>
+void add_keys(std::vector<operand>& keys, cursor<Reached, At> key, const Part& part,
               const Rest&... rest) {
   if constexpr (is_sort_order<Part>) {
+    static_assert(scalar_like<Reached>,
+                  "clsoa: an order goes after its key, as in (&Light::intensity, descending)");
     key.at.descending = std::is_same_v<Part, sort_order<true>>;
     add_keys<T>(keys, key, rest...);
   } else if constexpr (scalar_like<Reached>) {
@@ -102,6 +120,11 @@ std::vector<operand> sort_keys(const First& first, const Rest&... rest) {
 template <reduction How>
 struct reducer {};
 
+template <class Part>
+inline constexpr bool is_reducer = false;
+template <reduction How>
+inline constexpr bool is_reducer<reducer<How>> = true;
+
 template <class Value, reduction How>
 struct reduced : std::type_identity<Value> {};
 
@@ -119,16 +142,16 @@ struct reduced<Value, reduction::sum> {
 template <class Value, reduction How>
 using reduced_t = typename reduced<Value, How>::type;
 
-template <class Reached, reduction How>
-reduced_t<Reached, How> reduce_along(const container& records, cursor<Reached> term,
+template <class Reached, position At, reduction How>
+reduced_t<Reached, How> reduce_along(const container& records, cursor<Reached, At> term,
                                      reducer<How> /*how*/) {
   reduced_t<Reached, How> result{};
   reduce(records, term.at, How, std::as_writable_bytes(std::span(&result, 1)));
   return result;
 }
 
-template <class Reached, class Part, class Next, class... Rest>
-auto reduce_along(const container& records, cursor<Reached> term, const Part& part,
+template <class Reached, position At, class Part, class Next, class... Rest>
+auto reduce_along(const container& records, cursor<Reached, At> term, const Part& part,
                   const Next& next, const Rest&... rest) {
   return reduce_along(records, term / part, next, rest...);
 }

@@ -27,8 +27,11 @@ void finish(runtime& owner);
 void wait_for(runtime& owner, cl_event other);
 void trim(runtime& owner);
 
+/// Whether `queue::trim` ends a pin. A soa_vector pins itself again; the program's memory cannot.
+enum class pin_term { until_trimmed, lasting };
+
 /// Returns whether the memory is now pinned. It must be unpinned before it is freed.
-bool pin_memory(runtime& owner, const void* data, std::size_t size);
+bool pin_memory(runtime& owner, const void* data, std::size_t size, pin_term term);
 void unpin_memory(const void* data) noexcept;
 
 }  // namespace clsoa::detail

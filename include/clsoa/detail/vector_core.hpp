@@ -72,6 +72,7 @@ class vector_core final : public container {
   [[nodiscard]] transfer_counts transfers() const override;
   column_store* prepare(const runtime_ptr& on, std::span<const column_use> uses) const override;
   void commit(std::span<const column_use> uses, cl_event last) const noexcept override;
+  void expect_records(std::size_t count) override;
   void replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) override;
 
  private:
