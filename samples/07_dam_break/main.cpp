@@ -17,8 +17,7 @@ namespace {
 constexpr const char* usage =
     "usage: 07_dam_break [--particles 7000] [--seconds 1] [--frames dam_break_frames] [--compare]\n"
     "--frames names the folder for the pictures, 20 for each simulated second.\n"
-    "--compare runs it all again on one rank, and checks that the particles end in the same "
-    "places.";
+    "--compare runs it again on one rank, and checks that the particles end in the same places.";
 
 // Ranks add up a particle's neighbours in other orders, so the results differ by rounding. Splashes
 // amplify that, and this holds only until the water hits the far wall, soon after 0.35 s.
@@ -93,8 +92,8 @@ void compare_with_one_rank(const clsoa::soa_vector<Particle>& particles, int ste
     farthest = std::max(farthest, std::hypot(a.x - b.x, a.y - b.y, a.z - b.z) / params.spacing);
   }
   std::printf(
-      "On one rank every particle ends within %.2g spacings of the same place; the tolerance is "
-      "%g\n",
+      "On one rank every particle ends within %.2g spacings of the same place; "
+      "the tolerance is %g\n",
       farthest, tolerance_in_spacings);
   if (farthest > tolerance_in_spacings) throw std::runtime_error("the two runs disagree");
 }

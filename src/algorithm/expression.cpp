@@ -36,6 +36,18 @@ void require_parameter_room(const runtime& owner, const expression_source& sourc
                      " of ", caps.max_parameter_bytes, ". Name fewer fields in one call"));
 }
 
+/// How many records a work-item may visit before llvmpipe cuts its loops short.
+std::size_t most_records_per_item(const capabilities& caps, const expression_source& source) {
+  if (!caps.is_llvmpipe) return usual_most_per_item;
+  constexpr std::size_t safe_turns = 8000;  // It counts each turn over an array eight times.
+  constexpr std::size_t fewest = 16;        // No chunk is smaller.
+  if (source.loop_turns * fewest <= safe_turns)
+    return safe_turns / source.loop_turns / fewest * fewest;
+  throw error(concat("the expression loads and stores ", source.loop_turns - 1,
+                     " array elements of each record, but llvmpipe can take only ",
+                     safe_turns / fewest - 1, "; use a kernel with SOA_AT"));
+}
+
 handle<cl_program> build(const runtime& owner, const schema& record, const expression& given,
                          const expression_source& source, std::size_t group_size) {
   for (const field& leaf : record.fields) {
@@ -71,14 +83,17 @@ void refuse_alias(const named_value& given, const columns& device,
 }
 
 struct built_expression {
-  built_expression(const runtime& owner, handle<cl_program> built, std::vector<column_use> used)
+  built_expression(const runtime& owner, handle<cl_program> built, std::vector<column_use> used,
+                   std::size_t most)
       : program(std::move(built)),
         kernel(owner, program.get(), "clsoa_expression"),
-        uses(std::move(used)) {}
+        uses(std::move(used)),
+        most_per_item(most) {}
 
   handle<cl_program> program;
   library_kernel kernel;
   std::vector<column_use> uses;
+  std::size_t most_per_item;
 };
 
 /// Each expression that has been used on a queue.
@@ -92,8 +107,10 @@ class expression_cache final : public service {
     const std::scoped_lock lock(mutex_);
     if (const auto known = built_.find(key); known != built_.end()) return known->second;
     expression_source source = generate_expression(record, given, form);
+    const std::size_t most = most_records_per_item(owner_.caps(), source);
     handle<cl_program> program = build(owner_, record, given, source, group_size);
-    return built_.try_emplace(std::move(key), owner_, std::move(program), std::move(source.uses))
+    return built_
+        .try_emplace(std::move(key), owner_, std::move(program), std::move(source.uses), most)
         .first->second;
   }
 
@@ -137,6 +154,7 @@ bound_expression::bound_expression(const workshop& shop, const container& record
     built_expression& built =
         shop.on()->use<expression_cache>().get(records.type(), given, form, size);
     uses_ = &built.uses;
+    most_per_item_ = built.most_per_item;
     return built.kernel;
   });
 }

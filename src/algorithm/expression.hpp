@@ -19,12 +19,16 @@ class bound_expression {
   /// Uploads the columns that it names, and runs it. `arguments` are the kernel's own.
   void run(std::size_t groups, argument_pack arguments) const;
 
+  /// The most records that one work-item may visit. Fine chunks always have few enough.
+  [[nodiscard]] std::size_t most_per_item() const noexcept { return most_per_item_; }
+
  private:
   const workshop& shop_;
   const container& records_;
   const expression& given_;
   group_kernel kernel_;
   const std::vector<column_use>* uses_ = nullptr;
+  std::size_t most_per_item_ = 0;
 };
 
 /// Throws clsoa::error, naming `what`, if the type is double and the device has none.

@@ -139,6 +139,7 @@ expression_source generate_expression(const schema& record, const expression& gi
     const bool writes = is_statements && field_uses[index].may_write;
     if (writes) stores += each_element(leaf, write_value(leaf, address, member));
     writes_column[leaf.column] |= writes;
+    if (!leaf.dimensions.empty()) result.loop_turns += leaf.elements * (writes ? 2 : 1);
   }
   for (const auto& [column, writes] : writes_column) result.uses.push_back({column, true, writes});
 

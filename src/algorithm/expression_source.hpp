@@ -27,6 +27,7 @@ struct expression_source {
   std::string before;
   std::string after;
   std::vector<column_use> uses;
+  std::size_t loop_turns = 1;  ///< That each record takes, the text's own apart.
 };
 
 /// Throws clsoa::error if a value's name or the text's brackets are at fault.

@@ -30,7 +30,7 @@ class verdicts {
     for (std::size_t first = 0; first < records.size(); first += tuning.window) {
       window& part = windows_.emplace_back();
       part.records = {first, std::min(tuning.window, records.size() - first)};
-      part.chunks = shop.coarse_chunks(part.records.count);
+      part.chunks = shop.coarse_chunks(part.records.count, test.most_per_item());
       if (keeps_flags) part.flags = shop.borrow(part.records.count);
       const std::size_t bytes = part.chunks.count * sizeof(cl_uint);
       part.chunk_matches = keeps_flags ? shop.borrow(bytes) : shop.borrow_for_host(bytes);

@@ -12,6 +12,9 @@ enum class device_path : std::uint8_t {
   nvidia,    ///< The portable path with a faster sort.
 };
 
+/// The most records that a work-item takes, unless a kernel needs fewer.
+inline constexpr std::size_t usual_most_per_item = std::size_t{1} << 20;
+
 /// Tests shrink these, so that a few thousand records reach every path.
 struct algorithm_tuning {
   std::optional<device_path> path;  ///< Overrides what suits the device.

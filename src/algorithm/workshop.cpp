@@ -22,8 +22,7 @@ struct path_choice final : service {
     const capabilities& caps = owner.caps();
     // Oclgrind claims every type. llvmpipe runs work-items side by side as a GPU does, and cannot
     // run long loops.
-    if ((caps.type & CL_DEVICE_TYPE_CPU) != 0 && !caps.is_simulator &&
-        !caps.name.starts_with("llvmpipe")) {
+    if ((caps.type & CL_DEVICE_TYPE_CPU) != 0 && !caps.is_simulator && !caps.is_llvmpipe) {
       path = device_path::serial;
     } else if (caps.vendor_id == nvidia_vendor_id && has_nvidia_warps(owner)) {
       path = device_path::nvidia;

@@ -85,7 +85,7 @@ class workshop {
   /// Just enough chunks to fill the device, for kernels that leave a result for each.
   /// No work-item gets many more than `most_per_item` records.
   [[nodiscard]] chunking coarse_chunks(std::size_t records,
-                                       std::size_t most_per_item = std::size_t{1} << 20) const;
+                                       std::size_t most_per_item = usual_most_per_item) const;
 
   [[nodiscard]] group_kernel kernel(const std::string& name, const program_text& text) const;
   /// Calls `build(group size)` with ever smaller sizes, until the kernel can run with one.

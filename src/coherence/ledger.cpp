@@ -8,6 +8,9 @@
 namespace clsoa::detail {
 namespace {
 
+/// So few that a pass over them all costs nothing.
+constexpr std::size_t few_runs = 16;
+
 void add_range(std::vector<record_range>& ranges, record_range range) {
   if (!ranges.empty() && ranges.back().end() == range.first) {
     ranges.back().count += range.count;
@@ -58,6 +61,32 @@ void ledger::update(record_range range, Change change) {
   merge(first == runs_.begin() ? first : std::prev(first), range.end());
 }
 
+void ledger::log_write(record_range range) {
+  if (writes_.size() > 2 * runs_.size() + few_runs) {
+    std::vector<write> current;
+    for_each_run({0, size_}, [&](record_range part, const run& state) {
+      current.push_back({state.written, part});
+    });
+    std::ranges::sort(current, {}, &write::at);
+    writes_ = std::move(current);
+  }
+  writes_.push_back({now_, range});
+}
+
+/// Ascending and disjoint. They may hold other records too.
+std::vector<record_range> ledger::written_after(time then) const {
+  std::vector<write> recent(std::ranges::upper_bound(writes_, then, {}, &write::at), writes_.end());
+  std::ranges::sort(recent, {}, [](const write& each) { return each.records.first; });
+  std::vector<record_range> ranges;
+  for (const write& each : recent) {
+    const std::size_t first =
+        std::max(each.records.first, ranges.empty() ? 0 : ranges.back().end());
+    const std::size_t end = std::min(each.records.end(), size_);
+    if (first < end) add_range(ranges, {first, end - first});
+  }
+  return ranges;
+}
+
 ledger::run_map::iterator ledger::split_at(std::size_t record) {
   if (record == size_) return runs_.end();
   const auto after = runs_.upper_bound(record);
@@ -82,6 +111,7 @@ void ledger::truncate(std::size_t size) noexcept {
 
 void ledger::append(std::size_t count, fill_value fill) {
   if (count == 0) return;
+  log_write({size_, count});
   run state{now_, now_, std::move(fill)};
   if (runs_.empty() || runs_.rbegin()->second != state) runs_.emplace(size_, std::move(state));
   size_ += count;
@@ -89,8 +119,10 @@ void ledger::append(std::size_t count, fill_value fill) {
 }
 
 void ledger::host_wrote(record_range range) {
+  if (range.count == 0) return;
+  log_write(range);
   update(range, [this](run& state) { state = {now_, now_, nullptr}; });
-  if (range.count > 0) last_host_write_ = now_;
+  last_host_write_ = now_;
 }
 
 std::vector<std::size_t> ledger::stale_on_host(const run& state) const {
@@ -125,12 +157,16 @@ void ledger::host_refreshed(record_range range) {
 std::vector<chore> ledger::device_chores(std::span<const std::size_t> columns) const {
   chore_list chores;
   std::vector<std::size_t> stale;
-  for_each_run({0, size_}, [&](record_range part, const run& state) {
+  const auto add = [&](record_range part, const run& state) {
     stale.clear();
     std::copy_if(columns.begin(), columns.end(), std::back_inserter(stale),
                  [&](std::size_t column) { return state.written > columns_[column].uploaded; });
     chores.add(stale, state.fill, part);
-  });
+  };
+  time oldest = now_;
+  for (const std::size_t column : columns) oldest = std::min(oldest, columns_[column].uploaded);
+  for (const record_range range : written_after(oldest)) for_each_run(range, add);
+
   // What lies between the runs of one fill was written after it, so is about to be uploaded.
   std::vector<chore> result = chores.take();
   const auto uploads =
@@ -149,7 +185,7 @@ bool ledger::host_can_restore(std::size_t column) const noexcept {
 }
 
 void ledger::compact() noexcept {
-  if (runs_.size() < 2) return;
+  if (runs_.size() < std::max<std::size_t>(runs_worth_compacting_, 2)) return;
   // Each time becomes the earliest one that compares alike with every column's.
   for (auto& [first, state] : runs_) {
     time written = 1;
@@ -162,6 +198,7 @@ void ledger::compact() noexcept {
     state.refreshed = refreshed;
   }
   merge(runs_.begin(), size_);
+  runs_worth_compacting_ = runs_.size() > few_runs ? 2 * runs_.size() : 0;
 }
 
 bool ledger::written_since_binding(std::size_t record) const {

@@ -58,7 +58,8 @@ class ledger {
   void device_lost(std::size_t column) noexcept { columns_[column].uploaded = 0; }
   void end_binding() noexcept { ++now_; }
 
-  /// Merges runs whose histories no longer matter. Call it only just before `end_binding`.
+  /// Now and then, merges runs whose histories no longer matter. Call it only just before
+  /// `end_binding`.
   void compact() noexcept;
 
   [[nodiscard]] bool written_since_binding(std::size_t record) const;
@@ -86,6 +87,11 @@ class ledger {
     time written = 0;  ///< By the device.
   };
 
+  struct write {
+    time at = 0;
+    record_range records;
+  };
+
   using run_map = std::map<std::size_t, run>;
 
   [[nodiscard]] std::vector<std::size_t> stale_on_host(const run& state) const;
@@ -94,10 +100,16 @@ class ledger {
   void for_each_run(record_range range, Visit visit) const;
   template <class Change>
   void update(record_range range, Change change);
+  void log_write(record_range range);
+  [[nodiscard]] std::vector<record_range> written_after(time then) const;
   run_map::iterator split_at(std::size_t record);
   void merge(run_map::iterator first, std::size_t last_record) noexcept;
 
   run_map runs_;  ///< Keyed by first record.
+  /// In order of time, and covering every run at no earlier a time than it was written. So a launch
+  /// looks at what has changed, however many runs there are.
+  std::vector<write> writes_;
+  std::size_t runs_worth_compacting_ = 0;
   std::vector<column_times> columns_;
   std::size_t size_ = 0;
   time now_ = 1;

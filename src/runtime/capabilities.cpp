@@ -63,6 +63,7 @@ capabilities capabilities_of(cl_device_id device) {
   const auto platform =
       query<std::string>(clGetPlatformInfo, ask<cl_platform_id>(device, CL_DEVICE_PLATFORM),
                          cl_platform_info{CL_PLATFORM_NAME});
+  result.is_llvmpipe = result.name.starts_with("llvmpipe");
   result.is_pocl = platform == "Portable Computing Language";
   result.is_rusticl = platform == "rusticl";
   result.failures_spread = result.vendor_id == nvidia_vendor_id && platform == "NVIDIA CUDA";

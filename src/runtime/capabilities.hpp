@@ -38,6 +38,8 @@ struct capabilities {
   /// Mesa's driver. It reuses a build of the same text, though a file that it includes has changed.
   /// Version 22 also miscompiles copies of padded structs in unrolled loops.
   bool is_rusticl = false;
+  /// Mesa's CPU device. It silently ends a work-item's loops after 65,535 turns in all.
+  bool is_llvmpipe = false;
   /// A failed kernel ends an NVIDIA context, so that every later one fails too.
   bool failures_spread = false;
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <mutex>
 #include <utility>
 
 namespace clsoa::detail {
@@ -15,6 +16,9 @@ namespace {
 bool suits_rectangle(const buffer_rows& at) {
   return at.rows > 1 && at.row_size < (std::size_t{256} << 10) && at.pitch < (std::size_t{1} << 31);
 }
+
+/// PoCL crashes if one thread enqueues a mapping of a buffer while another enqueues its unmapping.
+std::mutex mapping_mutex;
 
 /// A power of two of up to 128 bytes that repeats into `element`, or an empty span.
 std::span<const std::byte> fill_pattern(std::span<const std::byte> element) {
@@ -134,6 +138,7 @@ std::byte* command_stream::map(cl_mem buffer, cl_map_flags flags, std::size_t of
                                std::size_t size, event& done) const {
   void* pointer = nullptr;
   done = submit("mapping a buffer", [&](cl_event* raw) {
+    const std::scoped_lock lock(mapping_mutex);
     cl_int status = CL_SUCCESS;
     pointer =
         clEnqueueMapBuffer(get(), buffer, CL_FALSE, flags, offset, size, 0, nullptr, raw, &status);
@@ -144,6 +149,7 @@ std::byte* command_stream::map(cl_mem buffer, cl_map_flags flags, std::size_t of
 
 event command_stream::unmap(cl_mem buffer, void* pointer) const {
   return submit("unmapping a buffer", [&](cl_event* done) {
+    const std::scoped_lock lock(mapping_mutex);
     return insist(clEnqueueUnmapMemObject, get(), buffer, pointer, 0U, nullptr, done);
   });
 }

@@ -110,6 +110,8 @@ std::vector<service*> runtime::services() {
 
 void runtime::finish() {
   for (service* each : services()) each->drain();
+  // Mesa 22's clFinish would miss commands that the program has enqueued and flushed itself.
+  if (caps_.is_rusticl) (void)stream_.marker();
   stream_.finish();
 }
 

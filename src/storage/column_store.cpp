@@ -115,14 +115,6 @@ void column_store::collect_background() {
   log().report(log().reported());
 }
 
-// PoCL confuses two queues' mappings of one buffer, even if events keep them apart.
-void column_store::await_background() {
-  std::unique_lock lock(mutex_);
-  const std::shared_future<void> last = background_;
-  lock.unlock();
-  if (last.valid()) last.wait();
-}
-
 void column_store::begin_use(std::span<const column_use> uses) {
   log().throttle();
   const std::scoped_lock lock(mutex_);
@@ -239,7 +231,6 @@ void column_store::copy(direction way, const selection& what, std::span<const re
   const transfer job{way, device_, what, ranges, host, host_first};
   const std::vector<column_use> uses = uses_of(way, what);
   const std::size_t known = log().reported();
-  if (owner_->caps().shared_memory) await_background();
   begin_use(uses);
   damage_->require_intact(uses, job.hull());
   count_transfer(way, perform_traced(*this, job, main_lane(*owner_), cause));
@@ -303,7 +294,6 @@ column_mapping column_store::map(std::size_t column, std::size_t count, bool wri
   const std::size_t size = count * device_.type->columns[column].stride;
   const column_use use{column, true, writable};
   const std::size_t known = log().reported();
-  await_background();
   expose();  // The unmapping may come after any later command.
   const finish_on_failure guard(owner_->stream());
   auto held = std::make_shared<held_mapping>(owner_, damage_, use, device_.buffers[column], size);

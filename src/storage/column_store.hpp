@@ -80,7 +80,6 @@ class column_store {
 
   void require_unmapped(std::span<const column_use> uses) const;
   void collect_background();
-  void await_background();
   void set_buffers(columns buffers) noexcept;
   [[nodiscard]] command_log& log() const noexcept { return owner_->stream().log(); }
   void count_transfer(direction way, std::size_t bytes) noexcept;

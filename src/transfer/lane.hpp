@@ -35,6 +35,12 @@ class lane {
   [[nodiscard]] runtime& owner() const noexcept { return owner_; }
   [[nodiscard]] const command_stream& stream() const noexcept { return stream_; }
 
+  /// Whether it may work in mapped columns. PoCL confuses two queues' mappings of one buffer, even
+  /// if events keep them apart, and crashes.
+  [[nodiscard]] bool can_map() const noexcept {
+    return owner_.caps().shared_memory && !(in_background_ && owner_.caps().is_pocl);
+  }
+
   /// Hold this throughout a transfer.
   [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
 

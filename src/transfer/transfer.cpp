@@ -34,7 +34,7 @@ std::size_t staged_if_full(std::size_t (*path)(const transfer&, lane&), const tr
 std::size_t transfer_short_runs(const transfer& job, lane& through) {
   const bool fragmented =
       job.ranges.size() > 1 && job.ranges.size() * job.what.columns().size() > tuning.max_commands;
-  if (fragmented && through.owner().caps().shared_memory) return transfer_mapped(job, through);
+  if (fragmented && through.can_map()) return transfer_mapped(job, through);
   if (fragmented && job.is_upload() && job.what.fills_its_columns()) {
     return staged_if_full(upload_scattered, job, through);
   }
@@ -57,8 +57,7 @@ std::size_t perform(const transfer& job, lane& through) {
   std::vector<record_range> rest;
   for (const record_range& range : job.ranges) {
     const transfer part = job.restricted_to({&range, 1});
-    if (owner.caps().shared_memory &&
-        range.count * job.what.device_size() >= tuning.map_threshold) {
+    if (through.can_map() && range.count * job.what.device_size() >= tuning.map_threshold) {
       moved += transfer_mapped(part, through);
     } else if (gains_from_pinning(owner, job.what, range.count)) {
       moved += staged_if_full(transfer_raw, part, through);

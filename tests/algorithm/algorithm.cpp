@@ -358,3 +358,12 @@ TEST_CASE("an expression may neither ask for its work-item nor alias what it wri
   check_error([&] { clsoa::for_each(values, "r = table[1 - i];", table); }, {"pass a copy"});
   CHECK(clsoa::count_if(values, "r < table[1 - i]", table) == 1);
 }
+
+struct Spectrum {
+  std::uint8_t bins[400];
+};
+
+TEST_CASE("an expression over a long array reaches every record", "[slow]") {
+  const clsoa::struct_of_arrays<Spectrum> spectra(300'000);
+  CHECK(clsoa::count_if(spectra, "r.bins[1] == 0") == spectra.size());
+}

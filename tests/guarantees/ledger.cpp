@@ -8,7 +8,9 @@
 #include <array>
 #include <deque>
 #include <iostream>
+#include <random>
 #include <set>
+#include <utility>
 
 namespace clsoa::detail {
 
@@ -241,4 +243,33 @@ TEST_CASE("the ledger's size does not grow with the number of launches", "[model
     history.end_binding();
   }
   CHECK(history.run_count() == 1);
+}
+
+TEST_CASE("among many runs, the ledger finds just what each column has missed", "[model]") {
+  constexpr std::size_t size = 2000;
+  clsoa::detail::ledger history(columns);
+  history.append(size);
+  history.device_wrote(0);  // So the records that the host writes stay runs of their own.
+  history.device_wrote(1);
+  history.end_binding();
+  std::array<std::set<std::size_t>, columns> missed;
+  std::minstd_rand random(1);
+  for (int step = 0; step < 5000; ++step) {
+    const record_range range{random() % (size - 2), 1 + random() % 2};
+    history.host_wrote(range);
+    for (auto& each : missed) each.insert({range.first, range.end() - 1});
+    if (random() % 3 != 0) continue;
+
+    const std::size_t column = random() % 20 == 0 ? 1 : 0;
+    std::set<std::size_t> found;
+    for (const chore& work : history.device_chores({&column, 1})) {
+      for (const record_range& each : work.ranges) {
+        for (std::size_t record = each.first; record < each.end(); ++record) found.insert(record);
+      }
+    }
+    REQUIRE(found == std::exchange(missed[column], {}));
+    history.device_refreshed(column);
+    history.compact();
+    history.end_binding();
+  }
 }

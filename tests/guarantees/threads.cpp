@@ -29,6 +29,24 @@ clsoa::kernel body_kernel(std::string_view name) {
 
 }  // namespace
 
+TEST_CASE("threads may map and download one container at once", "[threads][slow]") {
+  const clsoa::struct_of_arrays<int> sevens(20'000, 7);
+  std::atomic<int> wrong{0};
+  const auto read = [&] {
+    std::vector<int> found(sevens.size());
+    for (int round = 0; round < 100; ++round) {
+      sevens.download_async(found).wait();
+      const auto mapped = sevens.map();
+      sevens.download(found);
+      wrong += mapped[round] != 7 || found[round] != 7;
+    }
+  };
+  std::thread other(read);
+  read();
+  other.join();
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("threads may reach their own records in any way after a launch", "[threads][slow]") {
   const tiny_transfers tiny;
   constexpr std::size_t share = 200;
