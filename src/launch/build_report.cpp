@@ -158,8 +158,7 @@ std::string macro_advice(std::string_view log) {
       {"named 'array_stride'", "SOA_AT is for arrays; other fields take SOA_FIELD(view, field, i)"},
       {"named 'field_stride'",
        "SOA_FIELD is for single fields; an array takes SOA_AT(view, field, i, k)"},
-      {"_layout::(unnamed",
-       "A path ends at a field; a lane follows, as in SOA_FIELD(view, pos, i).x"},
+      {"_layout::(", "A path ends at a field; a lane follows, as in SOA_FIELD(view, pos, i).x"},
       {"discards qualifiers",
        "SOA_CONST_PARAMS goes with SOA_CONST_VIEW, and its pointers are const"}};
   const auto found =

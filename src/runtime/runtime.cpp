@@ -115,6 +115,14 @@ void runtime::finish() {
   stream_.finish();
 }
 
+void runtime::signal(const event& user_event, cl_int status) noexcept {
+  // NVIDIA hangs when it destroys a context in which a user event has failed.
+  if (status < CL_COMPLETE && caps_.is_nvidia_driver && !keeps_context_.test_and_set()) {
+    insist(clRetainContext, context());
+  }
+  insist(clSetUserEventStatus, user_event.get(), status);
+}
+
 void runtime::trim() {
   trim_pins(context());
   for (service* each : services()) each->trim();

@@ -64,6 +64,9 @@ class runtime {
   [[nodiscard]] event gate();
 
   void finish();
+
+  /// Completes a user event, or fails it if `status` is negative.
+  void signal(const event& user_event, cl_int status) noexcept;
   void trim();
 
   /// The one Service of this runtime, made at first use.
@@ -91,6 +94,7 @@ class runtime {
 
   std::atomic<std::uint64_t> retired_bytes_{0};
   std::atomic<command_log::position> retired_at_{0};
+  std::atomic_flag keeps_context_;
   std::recursive_mutex mutex_;
   event gate_;
   std::vector<std::pair<const void*, std::unique_ptr<service>>> services_;

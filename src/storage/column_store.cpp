@@ -259,8 +259,8 @@ event column_store::copy_async(direction way, const selection& what, record_rang
               gate = owner_->gate(), posted = log().now()](lane& through) {
     cl_int status = CL_COMPLETE;
     const scope_exit signal([&] {
-      insist(clSetUserEventStatus, done.get(), status);
-      insist(clSetUserEventStatus, ended.get(), CL_COMPLETE);
+      through.owner().signal(done, status);
+      through.owner().signal(ended, CL_COMPLETE);
     });
     try {
       if (earlier.valid()) earlier.get();
