@@ -16,7 +16,17 @@ CLSOA_KERNEL void list_flagged(global const uchar* restrict flags,
 #if CLSOA_GROUP == 1
   // No branch on the flag, which would be mispredicted: an unwanted index is overwritten.
   const uint last = next + (wanted ? matches[group] : end - first - matches[group]);
-  for (uint i = first; next < last; ++i) {
+  uint i = first;
+  // Eight more are wanted, so there are eight more flags. The end is asked after less often.
+  for (; next + 8 <= last; i += 8) {
+    const ulong eight = as_ulong(vload8(0, flags + i)) ^ (wanted ? 0 : 0x0101010101010101);
+#pragma unroll
+    for (uint k = 0; k < 8; ++k) {
+      list[next] = i + k;
+      next += (uint)(eight >> 8 * k) & 1;
+    }
+  }
+  for (; next < last; ++i) {
     list[next] = i;
     next += flags[i] == wanted;
   }

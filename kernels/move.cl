@@ -26,6 +26,15 @@ CLSOA_KERNEL void gather(global const part* restrict from, ulong from_pitch, ulo
   const uint parts = min(chunk, count - first) * PARTS;
   indices += first;
   to += first * PARTS;
+#if CLSOA_GROUP == 1 && UNITS == 1
+  // An output that is too large for the cache need not be read before it is written.
+  if (count * sizeof(part) >= 2 << 20) {
+    for (uint k = 0; k < parts; ++k)
+      __builtin_nontemporal_store(from[indices[k]].units[0], to[k].units);
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    return;
+  }
+#endif
   for (uint start = CLSOA_ITEM; start < parts; start += BATCH * CLSOA_GROUP) {
     part held[BATCH];
 #pragma unroll

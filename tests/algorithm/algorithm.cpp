@@ -367,3 +367,12 @@ TEST_CASE("an expression over a long array reaches every record", "[slow]") {
   const clsoa::struct_of_arrays<Spectrum> spectra(300'000);
   CHECK(clsoa::count_if(spectra, "r.bins[1] == 0") == spectra.size());
 }
+
+TEST_CASE("a filter whose output is larger than the cache keeps every field", "[slow]") {
+  std::vector<Light> expected = numbered_lights(300'001);
+  const clsoa::soa_vector<Light> lights(expected.begin(), expected.end());
+  clsoa::soa_vector<Light> kept;
+  clsoa::copy_if(lights, kept, "i % 3 != 1");
+  std::erase_if(expected, [i = 0](const Light&) mutable { return i++ % 3 == 1; });
+  CHECK(holds(kept, expected));
+}
