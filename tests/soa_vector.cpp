@@ -1,7 +1,9 @@
 #include "support/support.hpp"
 
 #include <algorithm>
+#include <array>
 #include <list>
+#include <memory>
 #include <sstream>
 #include <thread>
 #include <utility>
@@ -43,6 +45,31 @@ TEST_CASE("the rest of std::vector's interface is there") {
   CHECK(erase_if(v, [](int x) { return x % 2 == 0; }) == 2);
   CHECK(std::vector<int>(v.crbegin(), v.crend()) == std::vector<int>{7, 5, 3, 1});
   CHECK(v < clsoa::soa_vector(2, 9));
+}
+
+TEST_CASE("generic code may pass an allocator to any constructor") {
+  const auto construct = []<class Vector>(const Vector& source) {
+    const auto allocator = source.get_allocator();
+    const std::array all{Vector(allocator),
+                         Vector(2, allocator),
+                         Vector(2, 7, allocator),
+                         Vector(source.rbegin(), source.rend(), allocator),
+                         Vector({5, 6}, allocator),
+                         Vector(source, allocator),
+                         Vector(Vector(source), allocator),
+                         std::make_obj_using_allocator<Vector>(std::allocator<char>(), 3)};
+    std::vector<std::vector<int>> contents;
+    contents.reserve(all.size());
+    for (const Vector& each : all) contents.emplace_back(each.begin(), each.end());
+    return contents;
+  };
+  CHECK(construct(clsoa::soa_vector<int>{1, 2, 3}) == construct(std::vector<int>{1, 2, 3}));
+  CHECK(lights_t(4, {}).size() == 4);
+
+  lights_t on_device = launched(10);
+  const lights_t moved(std::move(on_device), std::allocator<Light>());
+  CHECK(moved.transfers().bytes_downloaded == 0);
+  CHECK(moved[9].intensity == numbered_lights(10)[9].intensity);
 }
 
 TEST_CASE("it throws what std::vector throws, and keeps its records") {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <compare>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -58,7 +59,22 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   }
   soa_vector(std::initializer_list<T> records) : soa_vector() { assign(records); }
 
-  /// The same on a given queue.
+  /// For generic code. The allocator is ignored, since the records need memory that can be pinned.
+  explicit soa_vector(const std::convertible_to<allocator_type> auto& /*allocator*/) noexcept
+      : soa_vector() {}
+  soa_vector(size_type count, const std::convertible_to<allocator_type> auto& /*allocator*/)
+      : soa_vector(count) {}
+  soa_vector(size_type count, const T& value, const allocator_type& /*allocator*/)
+      : soa_vector(count, value) {}
+  template <std::input_iterator Iterator>
+  soa_vector(Iterator first, Iterator last, const allocator_type& /*allocator*/)
+      : soa_vector(first, last) {}
+  soa_vector(std::initializer_list<T> records, const allocator_type& /*allocator*/)
+      : soa_vector(records) {}
+  soa_vector(soa_vector other, const std::convertible_to<allocator_type> auto& /*allocator*/)
+      : soa_vector(std::move(other)) {}
+
+  /// On a given queue.
   explicit soa_vector(const queue& on) noexcept : base(detail::access::core(on)) {}
   soa_vector(const queue& on, size_type count) : soa_vector(on) { resize(count); }
   soa_vector(const queue& on, size_type count, const T& value) : soa_vector(on) {
