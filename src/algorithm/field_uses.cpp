@@ -98,9 +98,11 @@ class token_list {
   std::vector<std::size_t> closers_;
 };
 
+bool starts_directive(std::string_view token) { return token == "#" || token == "%:"; }
+
 /// The preprocessor and the compiler's own keywords can hide a use, or make a write of it.
 bool is_opaque(std::string_view token) {
-  return token == "#" || token == "%:" || token == "??" || token == "\\" || token == "asm" ||
+  return starts_directive(token) || token == "??" || token == "\\" || token == "asm" ||
          token.starts_with("__") || token == "_Generic";
 }
 
@@ -154,6 +156,12 @@ std::vector<field_use> find_field_uses(const schema& record, std::string_view te
     if (std::ranges::count(work_item_calls, tokens[at]) > 0 && tokens[at + 1] == "(") {
       throw error(concat(in_quotes(text), " calls ", tokens[at],
                          ", but one work-item serves many records; the record's index is i"));
+    }
+    // The built text is kept, so it would miss an edit to the file.
+    if (starts_directive(tokens[at]) && tokens[at + 1] == "include") {
+      throw error(concat(in_quotes(text),
+                         " includes a file, which an expression cannot; pass values through arg, "
+                         "or write a kernel"));
     }
     if (is_opaque(tokens[at])) note({&record.root});
     if (tokens[at] == "r" && tokens[at - 1] != "." && tokens[at - 1] != "->") {

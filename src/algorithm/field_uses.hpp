@@ -14,7 +14,8 @@ struct field_use {
 
 /// What OpenCL C over a record `r` does with each of its fields. Wherever the text leaves room for
 /// doubt, the answer errs towards more. Throws clsoa::error if a bracket, comment or quote is left
-/// open or closed twice, since the text would then run into the code around it.
+/// open or closed twice, since the text would then run into the code around it, and if it
+/// includes a file or asks for its work-item.
 std::vector<field_use> find_field_uses(const schema& record, std::string_view text);
 
 }  // namespace clsoa::detail::algorithm

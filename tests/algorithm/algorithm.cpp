@@ -171,6 +171,7 @@ TEST_CASE("a mistake in an expression is reported against its own text") {
   check_error(count("r.intensity = 1"), {"const"});
   check_error(count("1) || (1"), {"the ) at line 1, column 2", "closes nothing"});
   check_error(count("1 /* more"), {"never closed"});
+  check_error(count(" # include \"limits.h\"\nr.intensity > LIMIT"), {"includes a file", "arg"});
   check_error(count("1", arg("a b", 1)), {"\"a b\"", "identifier"});
   check_error(count("1", arg("a", 1), arg("a", 2)), {"twice"});
   lights.clear();
