@@ -176,7 +176,11 @@ void command_stream::finish() const {
 
 cl_int command_stream::drain() const noexcept {
   const command_log::position end = log_->now();
-  const cl_int status = insist(clFinish, get());
+  cl_event last = nullptr;
+  const cl_int status = finishes_by_marker_
+                            ? insist(clEnqueueMarkerWithWaitList, get(), 0U, nullptr, &last)
+                            : insist(clFinish, get());
+  await(event(last));
   // Mesa 22's clFinish does not wait for commands that were already flushed.
   log_->wait_until(end);
   return status;

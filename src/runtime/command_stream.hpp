@@ -35,9 +35,11 @@ class command_stream {
   command_stream(cl_context context, cl_device_id device);
 
   [[nodiscard]] cl_command_queue get() const noexcept { return queue_.get(); }
-  /// Copies of a stream share it.
   [[nodiscard]] bool is_out_of_order() const noexcept { return out_of_order_; }
+  /// Copies of a stream share it.
   [[nodiscard]] command_log& log() const noexcept { return *log_; }
+  /// `finish` and `drain` will wait for a marker, and not call clFinish.
+  void finish_by_marker() noexcept { finishes_by_marker_ = true; }
 
   event write(const buffer_rows& to, const std::byte* from) const;
   event read(const buffer_rows& from, std::byte* to) const;
@@ -75,6 +77,7 @@ class command_stream {
 
   handle<cl_command_queue> queue_;
   bool out_of_order_;
+  bool finishes_by_marker_ = false;
   std::shared_ptr<command_log> log_ = std::make_shared<command_log>();
 };
 

@@ -5,6 +5,8 @@
 #include "schema/text.hpp"
 
 #include <array>
+#include <chrono>
+#include <thread>
 
 namespace clsoa::detail {
 namespace {
@@ -30,6 +32,9 @@ runtime::runtime(handle<cl_command_queue> queue)
   if (caps_.failures_spread) stream_.log().rely_on_later_launches();
   // Each barrier takes PoCL a time that grows with the square of the backlog.
   if (caps_.is_pocl && stream_.is_out_of_order()) stream_.log().limit_backlog(64);
+  // Mesa 22's clFinish misses what the program has flushed, and locks other threads out of the
+  // queue, even one that it is waiting for.
+  if (caps_.is_rusticl) stream_.finish_by_marker();
 }
 
 runtime::~runtime() {
@@ -110,9 +115,17 @@ std::vector<service*> runtime::services() {
 
 void runtime::finish() {
   for (service* each : services()) each->drain();
-  // Mesa 22's clFinish would miss commands that the program has enqueued and flushed itself.
-  if (caps_.is_rusticl) (void)stream_.marker();
   stream_.finish();
+}
+
+void runtime::await_in_background(const event& flushed) const noexcept {
+  if (!caps_.is_rusticl) {
+    await(flushed);
+    return;
+  }
+  // On Mesa 22 a wait needs the queue's lock, which the program's own clFinish may be holding.
+  while (flushed && execution_status(flushed.get()) > CL_COMPLETE)
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
 }
 
 void runtime::signal(const event& user_event, cl_int status) noexcept {

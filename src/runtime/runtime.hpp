@@ -62,6 +62,8 @@ class runtime {
   /// Later work waits for `other`; work on other streams must wait for `gate()` to match.
   void wait_for(cl_event other);
   [[nodiscard]] event gate();
+  /// `await`, for a thread whose work the queue may be waiting for.
+  void await_in_background(const event& flushed) const noexcept;
 
   void finish();
 

@@ -250,13 +250,14 @@ event column_store::copy_async(direction way, const selection& what, record_rang
   damage_->begin(uses);
   damage_->require_intact(uses, range);
   if (!last_use_ || untracked_) last_use_ = owner_->stream().marker();
+  const event gate = owner_->gate();
   owner_->stream().flush();  // Another queue is about to wait for its events.
 
   // What becomes of a queue that waits for a failed event is up to the driver, so it gets its own.
   event done = create("creating an event", clCreateUserEvent, owner_->context());
   event ended = create("creating an event", clCreateUserEvent, owner_->context());
   auto job = [=, this, buffers = device_, earlier = background_, last_use = last_use_,
-              gate = owner_->gate(), posted = log().now()](lane& through) {
+              posted = log().now()](lane& through) {
     cl_int status = CL_COMPLETE;
     const scope_exit signal([&] {
       through.owner().signal(done, status);
@@ -264,8 +265,8 @@ event column_store::copy_async(direction way, const selection& what, record_rang
     });
     try {
       if (earlier.valid()) earlier.get();
-      await(last_use);
-      await(gate);
+      through.owner().await_in_background(last_use);
+      through.owner().await_in_background(gate);
       log().collect(posted);
       check(log().failure_before(posted, known), "a command before an asynchronous transfer");
       const std::size_t bytes =

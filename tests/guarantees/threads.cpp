@@ -124,6 +124,23 @@ TEST_CASE("threads may stream their own containers through one new queue", "[thr
   }));
 }
 
+TEST_CASE("the program's own clFinish may wait behind an asynchronous transfer",
+          "[threads][slow]") {
+  const clsoa::kernel advance_all = body_kernel("advance");
+  std::vector<T> expected = numbered_bodies<T>(500);
+  clsoa::struct_of_arrays<T> bodies(expected.size());
+  for (int round = 0; round < 200; ++round) {
+    advance_all(over(bodies.size()), bodies);
+    bodies.upload_async(expected);
+    advance_all(over(bodies.size()), bodies);
+    REQUIRE(clsoa::default_queue().native().finish() == CL_SUCCESS);
+  }
+  std::vector<T> found(expected.size());
+  bodies.download(found);
+  advance(expected);
+  CHECK(found == expected);
+}
+
 TEST_CASE("a container on another queue of the same context is refused by name", "[threads]") {
   const clsoa::queue& first = clsoa::default_queue();
   const clsoa::queue second(cl::CommandQueue(first.context(), first.device()));
