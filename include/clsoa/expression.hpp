@@ -56,7 +56,8 @@ class computed {
   static_assert(!std::is_same_v<Value, half>, "clsoa: expressions work in float; use that");
 
  public:
-  /// `expression` is OpenCL C over `r`, `i` and the `args`, and is converted to Value.
+  /// `expression` is OpenCL C over `r`, `i` and the `args`. A scalar is converted to Value; a
+  /// vector must be of that type.
   explicit computed(std::string_view expression, const std::same_as<arg> auto&... args)
       : core_(detail::algorithm::make_expression(expression, args...)) {}
 

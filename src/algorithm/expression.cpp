@@ -48,6 +48,27 @@ std::size_t most_records_per_item(const capabilities& caps, const expression_sou
                      safe_turns / fewest - 1, "; use a kernel with SOA_AT"));
 }
 
+/// Mistakes that the compiler reports against generated code, or without their cause.
+std::string explain_expression(const std::string& log, std::string_view text, const schema& record,
+                               const expression& given) {
+  const auto logged = [&](std::string_view part) { return log.find(part) != std::string::npos; };
+  if (logged("incompatible result type 'bool'")) {
+    return explain_failure(log, text, {}) +
+           "\nA condition must be a scalar; wrap a comparison of vectors in any() or all()";
+  }
+  const prelude_type type{&record};
+  std::string report = explain_failure(log, text, {&type, 1});
+  if (logged("incompatible result type")) {
+    report += "\nA vector must have the very type asked for; convert_int3 and its kin change it";
+  }
+  for (const named_value& each : given.values) {
+    if (each.type.lanes != 4 || each.is_buffer || !logged("vector")) continue;
+    report += concat("\narg(", in_quotes(each.name), ") has four lanes, as a cl_float3 does; for ",
+                     "three, write ", each.name, ".xyz or pass a clsoa::float3");
+  }
+  return report;
+}
+
 handle<cl_program> build(const runtime& owner, const schema& record, const expression& given,
                          const expression_source& source, std::size_t group_size) {
   for (const field& leaf : record.fields) {
@@ -60,14 +81,12 @@ handle<cl_program> build(const runtime& owner, const schema& record, const expre
 
   const std::string head = concat(group_source(group_size, source.definitions), source.before,
                                   "#line 1 ", in_quotes(source_label), '\n');
-  std::string_view text = given.text;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const std::string_view text = without_byte_order_mark(given.text);
   compilation built = compile(owner, concat(head, text, source.after), "");
   if (built.status == CL_SUCCESS) return std::move(built.program);
   built.log = renumber_log(built.log, static_cast<std::size_t>(std::ranges::count(head, '\n')));
-  const prelude_type type{&record};
   throw error(concat("building ", in_quotes(text), " failed with ", status_name(built.status),
-                     explain_failure(built.log, text, {&type, 1})),
+                     explain_expression(built.log, text, record, given)),
               built.status);
 }
 

@@ -64,7 +64,9 @@ std::string record_type(const schema& record) {
   }
   struct_types structs;
   const std::string name = structs.spell(record.root);
-  return concat(structs.take_definitions(), "typedef ", name, " clsoa_record;\n");
+  // Otherwise clang takes (&r.pos.x)[k] for x alone, and drops the loads of y and z.
+  return concat(structs.take_definitions(), "typedef ", name,
+                " __attribute__((may_alias)) clsoa_record;\n");
 }
 
 std::string value_declaration(const named_value& value) {
@@ -158,7 +160,8 @@ expression_source generate_expression(const schema& record, const expression& gi
   }
   result.before = concat(
       "#pragma clang diagnostic error \"-Wincompatible-pointer-types-discards-qualifiers\"\n",
-      record_type(record), parameter_macros(result.uses, given.values), "CLSOA_INLINE ", returned,
+      "#pragma clang diagnostic error \"-Warray-bounds\"\n", record_type(record),
+      parameter_macros(result.uses, given.values), "CLSOA_INLINE ", returned,
       " clsoa_visit(ulong clsoa_i, CLSOA_PARAMETERS()) {\nclsoa_record ", variable, ";\n", loads,
       named_constants(given.values), opening);
   // The blank line is for a text that ends in a backslash.

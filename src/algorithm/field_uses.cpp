@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <utility>
 
 namespace clsoa::detail::algorithm {
 namespace {
@@ -106,11 +107,30 @@ bool is_opaque(std::string_view token) {
          token.starts_with("__") || token == "_Generic";
 }
 
-/// Whether the tokens from `first` up to `end`, which name a value, are modified or pointed to.
-bool is_modified(const token_list& tokens, std::size_t first, std::size_t end) {
+/// Some compilers take a no-break space and its kin for blanks, so such a word may hold an `r`.
+bool may_hold_blank(std::string_view token) {
+  return is_word(token[0]) &&
+         std::ranges::any_of(token, [](unsigned char code) { return code > 127; });
+}
+
+std::size_t prefix_of(const token_list& tokens, std::size_t first) {
   std::size_t before = first - 1;
   while (tokens[before] == "(") --before;
-  if (tokens[before] == "&" || tokens[before] == "++" || tokens[before] == "--") return true;
+  return before;
+}
+
+/// An & after a parenthesis counts, since that may end a cast.
+bool is_pointed_to(const token_list& tokens, std::size_t first) {
+  const std::size_t prefix = prefix_of(tokens, first);
+  if (tokens[prefix] != "&") return false;
+  const std::string_view left = tokens[prefix - 1];
+  return left.empty() || !(is_word(left[0]) || left == "]");
+}
+
+/// Whether the tokens from `first` up to `end`, which name a value, are modified.
+bool is_modified(const token_list& tokens, std::size_t first, std::size_t end) {
+  const std::string_view prefix = tokens[prefix_of(tokens, first)];
+  if (prefix == "++" || prefix == "--") return true;
   while (tokens[end] == ")" || tokens[end] == "." || tokens[end] == "[") {
     end = tokens[end] == "[" ? tokens.after_brackets(end) : end + (tokens[end] == "." ? 2 : 1);
   }
@@ -124,19 +144,22 @@ struct mention {
 
 /// Follows the members and subscripts after the `r` at `first`.
 mention follow_mention(const node& record, const token_list& tokens, std::size_t first) {
+  const node* parent = &record;
   const node* reached = &record;
   std::size_t next = first + 1;
   while (reached->kind == shape_kind::record) {
     const auto member = std::ranges::find(reached->members, tokens[next + 1], &node::name);
     if (tokens[next] != "." || member == reached->members.end()) return {reached};
-    reached = &*member;
+    parent = std::exchange(reached, &*member);
     next += 2;
     for (std::size_t depth = 0; depth < reached->dimensions.size(); ++depth) {
       if (tokens[next] != "[") return {reached};  // The array may become a pointer.
       next = tokens.after_brackets(next);
     }
   }
-  return {reached, is_modified(tokens, first, next)};
+  if (!is_pointed_to(tokens, first)) return {reached, is_modified(tokens, first, next)};
+  // A pointer to a lone scalar is used to reach its neighbours, as in vload3(0, &r.pos.x).
+  return {reached->value.lanes == 1 && reached->dimensions.empty() ? parent : reached};
 }
 
 }  // namespace
@@ -151,9 +174,10 @@ std::vector<field_use> find_field_uses(const schema& record, std::string_view te
       if (within && !leaf.hidden) uses[index] = {true, uses[index].may_write || found.may_write};
     }
   };
-  const token_list tokens(text);
+  const token_list tokens(without_byte_order_mark(text));
   for (std::size_t at = 0; at < tokens.size(); ++at) {
-    if (std::ranges::count(work_item_calls, tokens[at]) > 0 && tokens[at + 1] == "(") {
+    const auto ends_token = [&](std::string_view call) { return tokens[at].ends_with(call); };
+    if (tokens[at + 1] == "(" && std::ranges::any_of(work_item_calls, ends_token)) {
       throw error(concat(in_quotes(text), " calls ", tokens[at],
                          ", but one work-item serves many records; the record's index is i"));
     }
@@ -164,9 +188,9 @@ std::vector<field_use> find_field_uses(const schema& record, std::string_view te
                          "or write a kernel"));
     }
     if (is_opaque(tokens[at])) note({&record.root});
-    if (tokens[at] == "r" && tokens[at - 1] != "." && tokens[at - 1] != "->") {
-      note(follow_mention(record.root, tokens, at));
-    }
+    if (tokens[at - 1] == "." || tokens[at - 1] == "->") continue;
+    if (may_hold_blank(tokens[at])) note({&record.root});
+    if (tokens[at] == "r") note(follow_mention(record.root, tokens, at));
   }
   return uses;
 }

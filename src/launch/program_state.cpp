@@ -54,7 +54,7 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
   require_double(*owner_, types_);
   refuse_nul(text, label);
   // After the prelude, a byte-order mark breaks every compiler.
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   source_ = concat(prelude_source(types), "#line 1 ", in_quotes(source_label), '\n');
   const auto skipped = static_cast<std::size_t>(std::count(source_.begin(), source_.end(), '\n'));
   source_ += text;

@@ -33,6 +33,10 @@ std::string join(const Strings& parts, std::string_view separator) {
   return result;
 }
 
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 inline std::string in_quotes(std::string_view text) { return concat('"', text, '"'); }
 
 }  // namespace clsoa::detail

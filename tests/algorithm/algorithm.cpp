@@ -142,10 +142,30 @@ TEST_CASE("an expression's uses of fields are found, erring towards more") {
   // pos, vel, mass, corners.x, corners.y, cell.x, cell.y, weight, alive, local_
   CHECK(uses_in("r.mass <= other.r.pos /* r.vel */ + 'r' // r.alive") == "--r-------");
   CHECK(uses_in("(r.pos).x += r . corners[r.alive].y; ++(r.mass); r.local_ <<= 1") == "w-w-r---rw");
-  CHECK(uses_in("fract(r.weight, &r.mass); r.cell = c; r.vel.xy--") == "-ww--wwr--");
+  CHECK(uses_in("fract(r.weight, &r.pos); r.cell = c; r.vel.xy--") == "ww---wwr--");
+  CHECK(uses_in("vload2(0, &r.cell.x) + (mask & r.local_)") == "-----ww--r");
+  CHECK(uses_in("*(int*)&(r.mass)") == "wwwwwwwwww");
+  CHECK(uses_in("\xEF\xBB\xBFr.mass = 1") == "--w-------");
+  CHECK(uses_in("r.mass =\xC2\xA0r.weight") == "wwwwwwwwww");
   CHECK(uses_in("clear(r.corners)") == "---ww-----");
   CHECK(uses_in("r = other") == "wwwwwwwwww");
   CHECK(uses_in("#define SET(x) x = 1\nSET(r.mass)") == "wwwwwwwwww");
+}
+
+TEST_CASE("a pointer to one member reaches its neighbours") {
+  struct Place {
+    float x, y, z;
+  };
+  struct Body {
+    Place at;
+    float picked;
+  };
+  clsoa::soa_vector<Body> bodies{{{1, 2, 3}, 0}};
+  clsoa::for_each(bodies, "r.picked = (&r.at.x)[axis];", arg("axis", 2));
+  CHECK(bodies.get(0).picked == 3);
+  clsoa::for_each(bodies, "vstore3((float3)(7, 8, 9), 0, &r.at.x);");
+  CHECK(bodies.get(0).at.z == 9);
+  CHECK(clsoa::count_if(bodies, "vload3(0, &r.at.x).y == 8") == 1);
 }
 
 TEST_CASE("only the columns that an expression uses cross the link") {
@@ -169,6 +189,12 @@ TEST_CASE("a mistake in an expression is reported against its own text") {
   check_error(count("r.pos.x > 0 &&\n r.intensty > 1"),
               {"count_if of 3 records of Light", "<source>:2:", "intensty", "r.intensty > 1"});
   check_error(count("r.intensity = 1"), {"const"});
+  check_error(count("r.pos > 0"), {"any() or all()"});
+  check_error(count("any(r.pos > g)", arg("g", cl_float3{})), {"g.xyz"});
+  check_error([&] { clsoa::for_each(lights, "float w[2]; w[2] = 1;"); }, {"past the end"});
+  check_error(
+      [&] { (void)clsoa::reduce(lights, clsoa::computed<clsoa::int3>("r.pos"), clsoa::sum); },
+      {"convert_int3"});
   check_error(count("1) || (1"), {"the ) at line 1, column 2", "closes nothing"});
   check_error(count("1 /* more"), {"never closed"});
   check_error(count(" # include \"limits.h\"\nr.intensity > LIMIT"), {"includes a file", "arg"});
