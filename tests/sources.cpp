@@ -64,6 +64,11 @@ TEST_CASE("a misused macro is explained") {
   check_error(building("Light", "SOA_FIELD(v, pos.x, 0) = 1;"), {"SOA_FIELD(view, pos, i).x"});
 }
 
+TEST_CASE("a record whose name is taken is told the ways out") {
+  check_error([] { (void)clsoa::build<Light>("void Light(void) {}"); },
+              {"The prelude defines Light", "record_traits::name"});
+}
+
 TEST_CASE("a file with a byte-order mark, CRLF and spaces in its path works like a clean one") {
   scratch_folder folder;
   const std::string head =

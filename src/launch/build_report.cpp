@@ -134,6 +134,19 @@ std::string adoption_advice(std::string_view log, std::span<const prelude_type> 
   return text;
 }
 
+std::string name_advice(std::string_view log, std::span<const prelude_type> types) {
+  for (const prelude_type& each : types) {
+    const std::string& name = each.type->root.type_name;
+    // PoCL renames its built-ins.
+    if (!contains(log, concat("redefinition of '", name, '\'')) &&
+        !contains(log, concat("redefinition of '_cl_", name, '\'')))
+      continue;
+    return concat("\nThe prelude defines ", name, ". If the source does too, remove that or use ",
+                  "clsoa::adopt; if OpenCL C does, give the record a record_traits::name");
+  }
+  return "";
+}
+
 /// A change of layout breaks `v.pos[i]`, with a message that gives no clue.
 std::string layout_advice(std::string_view blamed, std::span<const prelude_type> types) {
   if (!contains(blamed, "no member named")) return "";
@@ -207,7 +220,8 @@ std::string explain_failure(const std::string& log, std::string_view source,
       report += concat("\n  ", at->line, " | ", text);  // PoCL does not quote.
   }
   return concat(report, three_lane_advice(log, blamed, types), adoption_advice(log, types),
-                layout_advice(blamed, types), macro_advice(log), driver_advice(log));
+                name_advice(log, types), layout_advice(blamed, types), macro_advice(log),
+                driver_advice(log));
 }
 
 }  // namespace clsoa::detail

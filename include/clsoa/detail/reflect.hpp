@@ -93,7 +93,11 @@ constexpr shape describe_record() {
                .members = member_shapes<T, Role>,
                .may_omit_members = adapted<T>};
   if constexpr (requires { record_traits<T>::name; }) result.given_name = record_traits<T>::name;
-  if constexpr (requires { record_traits<T>::options; }) result.options = option_shapes<T>;
+  if constexpr (requires { record_traits<T>::options; }) {
+    constexpr bool listed = !requires { record_traits<T>::options.kind; };
+    static_assert(listed, "clsoa: a record's options are a list; wrap them in clsoa::options(...)");
+    if constexpr (listed) result.options = option_shapes<T>;
+  }
   return result;
 }
 
