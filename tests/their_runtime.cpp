@@ -96,6 +96,28 @@ TEST_CASE("the program's buffers serve as columns") {
       {"another context"});
 }
 
+TEST_CASE("parts of one buffer can be columns, unless they overlap") {
+  struct Pair {
+    float a, b;
+  };
+  const clsoa::queue& on = clsoa::default_queue();
+  constexpr std::size_t step = 4096;  // A multiple of every device's alignment.
+  cl::Buffer whole(on.context(), cl_mem_flags{CL_MEM_READ_WRITE}, 4 * step);
+  const auto part_at = [&](std::size_t begin) {
+    const cl_buffer_region region{begin, 2 * step};
+    return whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  };
+  const auto beside_first = [&](const cl::Buffer& second) {
+    return clsoa::struct_of_arrays<Pair>::adopt(on, 8,
+                                                {{&Pair::a, part_at(0)}, {&Pair::b, second}});
+  };
+  check_error([&] { (void)beside_first(part_at(step)); }, {"Pair::b", "overlaps"});
+  check_error([&] { (void)beside_first(whole); }, {"Pair::b", "overlaps"});
+  auto pairs = beside_first(part_at(2 * step));
+  pairs.fill({1, 2});
+  CHECK(clsoa::count_if(pairs, "r.a == 1 && r.b == 2") == 8);
+}
+
 TEST_CASE("a buffer over misaligned host memory is refused") {
   const clsoa::queue& on = clsoa::default_queue();
   alignas(16) std::array<float, 9> memory{};

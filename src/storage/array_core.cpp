@@ -4,6 +4,7 @@
 #include <clsoa/detail/array_core.hpp>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace clsoa::detail {
@@ -37,6 +38,20 @@ event copy_async(const array_core& array, column_store* store, direction way,
   return store->copy_async(way, select(array.type(), host.members), host.range, host.records);
 }
 
+/// A sub-buffer is a part of its parent.
+bool overlap(cl_mem a, cl_mem b) {
+  const auto place_of = [](cl_mem buffer) {
+    auto* parent =
+        query<cl_mem>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_ASSOCIATED_MEMOBJECT});
+    const auto begin = query<std::size_t>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_OFFSET});
+    const auto size = query<std::size_t>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_SIZE});
+    return std::tuple(parent != nullptr ? parent : buffer, begin, begin + size);
+  };
+  const auto [a_whole, a_begin, a_end] = place_of(a);
+  const auto [b_whole, b_begin, b_end] = place_of(b);
+  return a_whole == b_whole && a_begin < b_end && b_begin < a_end;
+}
+
 void adopt_column(const runtime& owner, columns& target, const adopted_column& given) {
   const schema& type = *target.type;
   const field& leaf = type.field_at(given.member);
@@ -49,10 +64,10 @@ void adopt_column(const runtime& owner, columns& target, const adopted_column& g
   in_context(context, [&] {
     require_buffer(owner, given.buffer, target.capacity * each,
                    std::max(sizeof(cl_uint4), device_size(leaf.type)));
-    const auto same = [&](const memory& other) { return other.get() == given.buffer; };
-    if (target.buffers[leaf.column] ||
-        std::any_of(target.buffers.begin(), target.buffers.end(), same)) {
-      throw error("the column or the buffer is listed twice");
+    if (target.buffers[leaf.column]) throw error("the column is listed twice");
+    for (const memory& other : target.buffers) {
+      if (other && overlap(other.get(), given.buffer))
+        throw error("the buffer is listed twice, or overlaps that of another column");
     }
     target.buffers[leaf.column] = memory::retain(given.buffer);
   });
