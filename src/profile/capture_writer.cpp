@@ -58,7 +58,11 @@ void capture_writer::launching(const traced_launch& launch) {
       query<cl_program>(clGetKernelInfo, launch.kernel, cl_kernel_info{CL_KERNEL_PROGRAM}));
   launch_sampler& sampler = program.kernels[std::string(launch.name)];
   const std::uint64_t work_items = volume(global_size(launch));
-  const auto [taken, stand_in] = sampler.next(work_items, bytes_bound(launch), work_.size());
+  std::vector<std::uint64_t> arguments;
+  arguments.reserve(launch.parameters.size());
+  for (const traced_parameter& each : launch.parameters) arguments.push_back(checksum(each.bytes));
+  const auto [taken, stand_in] =
+      sampler.next(work_items, arguments, bytes_bound(launch), work_.size());
   if (taken) {
     if (!program.ordinal) {
       write_entry(entry_kind::program, sources);

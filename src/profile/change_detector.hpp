@@ -21,8 +21,13 @@ class change_detector {
 
   /// Call once the transfer is done, when both sides hold the host's values.
   verdict compare(const traced_transfer& transfer, std::size_t column);
+  /// Every record now has the one value at `fill.host`.
+  void note_fill(const traced_transfer& fill, std::size_t column) { update(fill, column, 0); }
 
  private:
+  /// The host's records are `stride` bytes apart.
+  verdict update(const traced_transfer& transfer, std::size_t column, std::size_t stride);
+
   struct piece {
     std::size_t count;
     std::uint64_t digest;

@@ -126,6 +126,12 @@ class session final : public tracer {
     return bytes;
   }
 
+  void filled(const traced_transfer& what) override {
+    if (!asked_.measures()) return;
+    const std::scoped_lock lock(mutex_);
+    transfers_.filled(what);
+  }
+
   void destroyed(const void* container) noexcept override {
     const std::scoped_lock lock(mutex_);
     transfers_.destroyed(container);

@@ -21,6 +21,7 @@ class transfer_tally {
  public:
   void bound(const traced_launch& launch);
   void moved(const traced_transfer& transfer, std::size_t bytes, double seconds);
+  void filled(const traced_transfer& fill);
   void destroyed(const void* container);
 
   void add_to(profile_report& report) const;

@@ -85,6 +85,8 @@ class tracer {
   /// Calls `perform`, and returns its count of bytes.
   virtual std::size_t transfer(const traced_transfer& what,
                                const std::function<std::size_t()>& perform) = 0;
+  /// The device gave each of these records the one value at `what.host`.
+  virtual void filled(const traced_transfer& what) = 0;
   /// A later container may have the same address.
   virtual void destroyed(const void* container) noexcept = 0;
 

@@ -3,6 +3,7 @@
 #include "runtime/environment.hpp"
 #include "runtime/pinning.hpp"
 #include "runtime/scope_exit.hpp"
+#include "runtime/trace.hpp"
 #include "transfer/transfer.hpp"
 
 #include <algorithm>
@@ -114,6 +115,10 @@ column_store& mirror::refresh_device(const runtime_ptr& on, std::span<const colu
       }
       for (const record_range& each : work.ranges)
         store_->fill(work.columns, each, work.fill->data());
+      if (tracer* trace = tracing()) {
+        trace->filled({store_.get(), type_, on->stream(), direction::upload,
+                       transfer_cause::new_records, work.columns, work.ranges, work.fill->data()});
+      }
     }
   }
   store_->require_intact(uses, size);

@@ -7,7 +7,7 @@
 #include <cstddef>
 
 int main() {
-  const char* source = R"(typedef struct { float3 pos, color; float intensity; } Light;
+  const char* source = R"(typedef struct { float3 pos, color; float intensity; int id; } Light;
     kernel void dim(global Light* lights, float factor) {
       lights[get_global_id(0)].intensity *= factor;
     })";

@@ -67,6 +67,26 @@ class Tool(CaseWithFolder):
         self.assertEqual([each["launch"] for each in kernel["samples"]], [2**k for k in range(10)])
         self.assertEqual(kernel["accesses"][0]["bytes_moved"], 1000 * 256 * 4)
 
+    def test_each_phase_of_a_cycle_of_launches_has_its_weight(self) -> None:
+        for way in ([], ["--simulate"]):
+            for period in (2, 3, 7):
+                [kernel] = report_of(*way, WORKLOADS, "cycle", period)["kernels"]
+                strided = 120 // period
+                self.assertEqual(kernel["accesses"][0]["bytes_moved"], (120 + 7 * strided) * 256 * 4)
+
+    def test_a_gate_does_not_pass_a_kernel_that_was_cut_off_at_a_barrier(self) -> None:
+        words = self.workload(k="float sum = 0;\n#ifdef __SPIR__\nfor (int k = 0; k < 9999; ++k) {\n"
+                              "sum += a[k];\nbarrier(CLK_GLOBAL_MEM_FENCE);\n}\n#endif\n"
+                              "out[8 * get_global_id(0)] = sum;")
+        [kernel] = report_of("--fail-under", 50, "--groups", 1, *words, status=2)["kernels"]
+        self.assertFalse(kernel["complete"])
+        self.assertIn("later lines were not reached", kernel["notes"][0])
+
+    def test_opencl_c_3_is_replayed(self) -> None:
+        source = self.write("k.cl", f"kernel void k({PARAMS}) {{ out[2 * get_global_id(0)] = 1; }}")
+        [kernel] = report_of(WORKLOADS, "file", source, "-cl-std=CL3.0", "k")["kernels"]
+        self.assertEqual(kernel["efficiency"], 0.5)
+
     def test_a_failed_program_still_has_its_report(self) -> None:
         report = report_of(WORKLOADS, "crash", status=3)
         self.assertIn("exited with status 7", report["notes"][-1])

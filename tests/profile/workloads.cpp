@@ -168,10 +168,12 @@ void habit(const arguments& given) {
   const std::string& which = given.at(0);
   const clsoa::program program = clsoa::build<Light>(light_source);
   clsoa::soa_vector<Light> lights;
-  for (std::size_t k = 0; k < count; ++k) lights.push_back({{1, 2, 3}, {4, 5, 6}, 7});
+  const Light lit{{1, 2, 3}, {4, 5, 6}, 7};
+  if (which == "writable_filled") lights.resize(count, lit);
+  while (lights.size() < count) lights.push_back(lit);
   clsoa::struct_of_arrays<float> out(count);
   for (int round = 0; round < 3; ++round) {
-    if (which == "writable") {
+    if (which.starts_with("writable")) {
       program.kernel("only_reads")(count, lights, out);
     } else {
       program.kernel(which == "one_field" ? which : "every_field")(
@@ -222,6 +224,19 @@ void mixed(const arguments& /*given*/) {
   clsoa::default_queue().finish();
 }
 
+/// PERIOD. The last launch of each period is strided, and another argument counts them all.
+void cycle(const arguments& given) {
+  const int period = std::stoi(given.at(0));
+  const clsoa::kernel store = clsoa::build<>(R"(
+    kernel void store(global int* out, int stride, int step) {
+      out[get_global_id(0) * stride] = step;
+    })")
+                                  .kernel("store");
+  clsoa::struct_of_arrays<int> out(2048);
+  for (int step = 1; step <= 120; ++step) store(256, out, step % period == 0 ? 8 : 1, step);
+  clsoa::default_queue().finish();
+}
+
 /// Launches over one record, then over many, and then dies.
 void crash(const arguments& /*given*/) {
   const clsoa::kernel scale = clsoa::build<Light>(light_source).kernel("one_field");
@@ -236,8 +251,8 @@ void crash(const arguments& /*given*/) {
 int main(int argc, char** argv) {
   try {
     const std::map<std::string, void (*)(const arguments&)> workloads{
-        {"layout", layout},   {"file", file},   {"habit", habit},
-        {"adopted", adopted}, {"mixed", mixed}, {"crash", crash}};
+        {"layout", layout}, {"file", file},   {"habit", habit}, {"adopted", adopted},
+        {"mixed", mixed},   {"crash", crash}, {"cycle", cycle}};
     require(argc > 1, "name a workload");
     workloads.at(argv[1])({argv + 2, argv + argc});
   } catch (const std::exception& failure) {

@@ -71,7 +71,8 @@ class layout_search {
         start[member].group = touched_[member] ? group : 0;
       starts_.push_back(start);
     }
-    starts_.insert(starts_.begin(), present);
+    // From a kernel's own struct, the members that nothing touched would be left together.
+    if (use.layout.in_container) starts_.insert(starts_.begin(), present);
   }
 
   std::pair<layout_choice, layout_cost> run() && {

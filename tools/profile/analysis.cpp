@@ -38,8 +38,10 @@ void add_notes(const sample& taken, kernel_report& kernel) {
     kernel.notes.insert("Oclgrind found an error: " + line.substr(0, line.find(" at ")));
   } else if (seen.cut_short) {
     kernel.notes.insert(
-        "A work-group ran too long to simulate, so only its first warps are counted. It may wait "
-        "for another group; otherwise a larger --groups allows more time.");
+        concat("A work-group ran too long to simulate, so ",
+               seen.reached_end ? "only a part of it is counted"
+                                : "the kernel's later lines were not reached",
+               ". It may wait for another group; otherwise a larger --groups allows more time."));
   }
   if (volume(seen.local) == 1 && volume(seen.global) > 1) {
     kernel.notes.insert("Its work-groups have one work-item each, so nothing can coalesce.");
@@ -67,10 +69,8 @@ void analysis::add(const sample& taken) {
   devices_.insert(taken.device);
   kernel.summary.launches += taken.work.launches;
   add_notes(taken, kernel.summary);
-  if (seen.sampled_items == 0) {
-    kernel.summary.is_complete = false;
-    return;
-  }
+  if (!seen.reached_end) kernel.summary.is_complete = false;
+  if (seen.sampled_items == 0) return;
   kernel.summary.samples.push_back({taken.ordinal, seen.dimensions, seen.global, seen.local,
                                     seen.local_is_assumed, seen.sampled_groups});
 

@@ -84,6 +84,7 @@ struct observation {
   std::uint64_t sampled_groups = 0;
   std::uint64_t sampled_items = 0;
   bool cut_short = false;
+  bool reached_end = false;  ///< Some warp ran the whole kernel.
   std::string first_error;
 
   std::vector<observed_parameter> parameters;
@@ -93,7 +94,8 @@ struct observation {
   static auto members(auto& self) {
     return std::tie(self.kernel, self.source, self.options, self.dimensions, self.global,
                     self.local, self.local_is_assumed, self.sampled_groups, self.sampled_items,
-                    self.cut_short, self.first_error, self.parameters, self.sites, self.accesses);
+                    self.cut_short, self.reached_end, self.first_error, self.parameters, self.sites,
+                    self.accesses);
   }
 };
 

@@ -44,6 +44,7 @@ std::string unpack(const captured_program& program, const std::string& folder) {
 }
 
 /// Those that change what the source means. Others may be a vendor's, which Oclgrind would refuse.
+/// It has no OpenCL C 3.0, whose optional features are all in 2.0.
 std::string portable_options(std::string_view options) {
   std::vector<std::string> kept;
   bool is_operand = false;
@@ -52,7 +53,7 @@ std::string portable_options(std::string_view options) {
         word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I");
     if (is_operand || takes_operand || word.starts_with("-cl-std=") ||
         word == "-cl-single-precision-constant")
-      kept.push_back(word);
+      kept.push_back(word == "-cl-std=CL3.0" ? "-cl-std=CL2.0" : word);
     is_operand = !is_operand && takes_operand && word.size() == 2;
   }
   return join(kept, " ");

@@ -25,6 +25,7 @@ void launch_recorder::barrier() {
 }
 
 void launch_recorder::end_group(bool complete) {
+  if (complete || items_completed_ >= warp_size_) result_.reached_end = true;
   if (!complete) {
     result_.cut_short = true;
     if (warp_) result_.accesses.resize(first_of_warp_);

@@ -4,6 +4,7 @@
 #include "plugin/invocation_control.hpp"
 #include "plugin/launch_recorder.hpp"
 #include "profile/archive.hpp"
+#include "profile/hash.hpp"
 #include "profile/launch_sampler.hpp"
 #include "profile/output_file.hpp"
 #include "runtime/environment.hpp"
@@ -87,6 +88,18 @@ bool regroup(KernelInvocation& launch, std::size_t warp) {
   return true;
 }
 
+std::vector<std::uint64_t> hash_arguments(const oclgrind::Kernel& kernel) {
+  const oclgrind::TypedValueMap values(kernel.values_begin(), kernel.values_end());
+  std::vector<std::uint64_t> hashes(kernel.getNumArguments());
+  for (unsigned index = 0; index < hashes.size(); ++index) {
+    const oclgrind::TypedValue& value = values.at(parameter_of(*kernel.getFunction(), index));
+    if (value.data == nullptr) continue;  // Local memory.
+    hashes[index] =
+        checksum(std::as_bytes(std::span(value.data, std::size_t{value.size} * value.num)));
+  }
+  return hashes;
+}
+
 class access_plugin final : public oclgrind::Plugin {
  public:
   using Plugin::Plugin;
@@ -104,7 +117,8 @@ class access_plugin final : public oclgrind::Plugin {
     held_ = std::unique_lock(session_.mutex);
     history_ =
         &session_.kernels[{kernel.getName(), program.getBuildOptions(), program.getSource()}];
-    const auto [taken, stand_in] = history_->sampler.next(work_items, 0, session_.observations);
+    const auto [taken, stand_in] =
+        history_->sampler.next(work_items, hash_arguments(kernel), 0, session_.observations);
     notice_ = {history_->sampler.launches(), work_items, stand_in, {}};
     if (!taken && !session_.is_replay) return;
 
