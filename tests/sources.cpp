@@ -69,6 +69,15 @@ TEST_CASE("a record whose name is taken is told the ways out") {
               {"The prelude defines Light", "record_traits::name"});
 }
 
+TEST_CASE("a -D macro that rewrites the prelude is named") {
+  const auto building = [](const char* options) {
+    return [options] { (void)clsoa::build<Light>("kernel void k(int x) {}", options); };
+  };
+  check_error(building("-DN=1 -Dintensity=2"), {"-Dintensity also replaces a member of Light"});
+  check_error(building("-D size=4"), {"-Dsize also replaces a member of every view"});
+  check_error(building("-DLight"), {"-DLight also replaces the type Light"});
+}
+
 TEST_CASE("a file with a byte-order mark, CRLF and spaces in its path works like a clean one") {
   scratch_folder folder;
   const std::string head =

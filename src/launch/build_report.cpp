@@ -185,7 +185,43 @@ std::string driver_advice(std::string_view log) {
          "argument information; give that kernel a parameter";
 }
 
+std::vector<std::string> defined_macros(const std::string& options) {
+  std::vector<std::string> names;
+  std::istringstream words(options);
+  for (std::string word; words >> word;) {
+    if (!word.starts_with("-D")) continue;
+    std::string definition = word.substr(2);
+    if (definition.empty()) words >> definition;
+    names.push_back(definition.substr(0, definition.find_first_of("=(")));
+  }
+  return names;
+}
+
+bool has_member(const node& record, std::string_view name) {
+  return std::ranges::any_of(record.members, [&](const node& member) {
+    return member.name == name || has_member(member, name);
+  });
+}
+
+/// What `name` stands for in a type's prelude, if anything.
+std::string meaning_in(const schema& type, std::string_view name) {
+  if (name == type.root.type_name) return concat("the type ", type.display_name());
+  if (has_member(type.root, name)) return concat("a member of ", type.display_name());
+  return name == "size" ? "a member of every view" : "";
+}
+
 }  // namespace
+
+std::string explain_options(const std::string& options, std::span<const prelude_type> types) {
+  for (const std::string& macro : defined_macros(options)) {
+    for (const prelude_type& each : types) {
+      const std::string meaning = meaning_in(*each.type, macro);
+      if (!meaning.empty())
+        return concat("\nThe option -D", macro, " also replaces ", meaning, "; rename the macro");
+    }
+  }
+  return "";
+}
 
 std::string renumber_log(const std::string& log, std::size_t skipped) {
   std::string result;

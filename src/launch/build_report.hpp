@@ -22,4 +22,7 @@ std::string renumber_log(const std::string& log, std::size_t skipped);
 std::string explain_failure(const std::string& log, std::string_view source,
                             std::span<const prelude_type> types);
 
+/// Advice if a -D among `options` rewrites a name in the prelude, whose lines its user never sees.
+std::string explain_options(const std::string& options, std::span<const prelude_type> types);
+
 }  // namespace clsoa::detail

@@ -66,11 +66,11 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
   compilation built = compile(*owner_, source_, options_);
   log_ = renumber_log(built.log, skipped);
   if (built.status != CL_SUCCESS) {
-    throw error(
-        concat("building ", label, " for ", in_quotes(owner_->caps().name),
-               options.empty() ? "" : concat(" with options ", in_quotes(options)), " failed with ",
-               status_name(built.status), explain_failure(log_, text, types_)),
-        built.status);
+    throw error(concat("building ", label, " for ", in_quotes(owner_->caps().name),
+                       options.empty() ? "" : concat(" with options ", in_quotes(options)),
+                       " failed with ", status_name(built.status),
+                       explain_failure(log_, text, types_), explain_options(options_, types_)),
+                built.status);
   }
   program_ = std::move(built.program);
 }
