@@ -56,6 +56,7 @@ TEST_CASE("generic code may pass an allocator to any constructor") {
                          Vector(source.rbegin(), source.rend(), allocator),
                          Vector({5, 6}, allocator),
                          Vector(source, allocator),
+                         Vector(source, {}),
                          Vector(Vector(source), allocator),
                          std::make_obj_using_allocator<Vector>(std::allocator<char>(), 3)};
     std::vector<std::vector<int>> contents;

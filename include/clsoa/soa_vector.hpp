@@ -71,8 +71,8 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
       : soa_vector(first, last) {}
   soa_vector(std::initializer_list<T> records, const allocator_type& /*allocator*/)
       : soa_vector(records) {}
-  soa_vector(soa_vector other, const std::convertible_to<allocator_type> auto& /*allocator*/)
-      : soa_vector(std::move(other)) {}
+  template <std::convertible_to<allocator_type> Allocator = allocator_type>
+  soa_vector(soa_vector other, const Allocator& /*allocator*/) : soa_vector(std::move(other)) {}
 
   /// On a given queue.
   explicit soa_vector(const queue& on) noexcept : base(detail::access::core(on)) {}
