@@ -119,7 +119,10 @@ void transfer_tally::moved(const traced_transfer& transfer, std::size_t bytes, d
 
 void transfer_tally::filled(const traced_transfer& fill) {
   container_state& state = state_of(fill.container, fill.type);
-  for (const std::size_t index : fill.columns) state.columns[index].contents.note_fill(fill, index);
+  for (const std::size_t index : fill.columns) {
+    state.columns[index].contents.note_fill(fill, index);
+    state.columns[index].written = false;  // No readback can now tell what earlier kernels wrote.
+  }
 }
 
 void transfer_tally::merge(const container_state& state, traffic_by_name& into) {

@@ -52,6 +52,7 @@ class Summary(CaseWithFolder):
     def test_a_writable_binding_that_should_be_const(self) -> None:
         self.assertRegex(self.only_waste("writable"), '"only_reads" may write "v".*SOA_CONST_PARAMS')
         self.assertEqual(self.only_waste("writable_filled"), self.only_waste("writable"))
+        self.assertIn('"only_reads" may write', self.only_waste("writable_refilled"))
         self.assertIn("pos, color came back unchanged", self.only_waste("one_field"))
 
     def test_work_groups_smaller_than_a_warp(self) -> None:

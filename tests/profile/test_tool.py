@@ -6,6 +6,12 @@ from html.parser import HTMLParser
 from support import PARAMS, TOOL, WORKLOADS, CaseWithFolder, job, report_of, run
 
 
+def barrier_loop(turns: int) -> str:
+    """Only the simulator runs the loop, so the real launch stays quick."""
+    return (f"float sum = 0;\n#ifdef __SPIR__\nfor (int k = 0; k < {turns}; ++k) {{\n"
+            "sum += a[k];\nbarrier(CLK_GLOBAL_MEM_FENCE);\n}\n#endif\n")
+
+
 class Page(HTMLParser):
     def __init__(self, html: str) -> None:
         super().__init__()
@@ -75,12 +81,17 @@ class Tool(CaseWithFolder):
                 self.assertEqual(kernel["accesses"][0]["bytes_moved"], (120 + 7 * strided) * 256 * 4)
 
     def test_a_gate_does_not_pass_a_kernel_that_was_cut_off_at_a_barrier(self) -> None:
-        words = self.workload(k="float sum = 0;\n#ifdef __SPIR__\nfor (int k = 0; k < 9999; ++k) {\n"
-                              "sum += a[k];\nbarrier(CLK_GLOBAL_MEM_FENCE);\n}\n#endif\n"
-                              "out[8 * get_global_id(0)] = sum;")
-        [kernel] = report_of("--fail-under", 50, "--groups", 1, *words, status=2)["kernels"]
-        self.assertFalse(kernel["complete"])
-        self.assertIn("later lines were not reached", kernel["notes"][0])
+        for start in "", "if (get_group_id(0) == 0) return;\n":
+            words = self.workload(k=start + barrier_loop(9999) + "out[8 * get_global_id(0)] = sum;")
+            [kernel] = report_of("--fail-under", 50, "--groups", 2, *words, status=2)["kernels"]
+            self.assertFalse(kernel["complete"])
+            self.assertIn("later lines were not reached", kernel["notes"][0])
+
+    def test_a_gate_passes_a_long_kernel_that_one_launch_showed_in_full(self) -> None:
+        words = self.workload(k=barrier_loop(100) + "out[get_global_id(0)] = sum;") + ["k"] * 7
+        [kernel] = report_of("--fail-under", 50, "--groups", 1, *words)["kernels"]
+        self.assertTrue(kernel["complete"])
+        self.assertIn("only a part of it is counted", kernel["notes"][0])
 
     def test_opencl_c_3_is_replayed(self) -> None:
         source = self.write("k.cl", f"kernel void k({PARAMS}) {{ out[2 * get_global_id(0)] = 1; }}")

@@ -169,10 +169,14 @@ void habit(const arguments& given) {
   const clsoa::program program = clsoa::build<Light>(light_source);
   clsoa::soa_vector<Light> lights;
   const Light lit{{1, 2, 3}, {4, 5, 6}, 7};
-  if (which == "writable_filled") lights.resize(count, lit);
+  if (which.ends_with("filled")) lights.resize(count, lit);
   while (lights.size() < count) lights.push_back(lit);
   clsoa::struct_of_arrays<float> out(count);
   for (int round = 0; round < 3; ++round) {
+    if (which == "writable_refilled") {
+      program.kernel("every_field")(clsoa::grid{count, 256}, lights, 2);
+      lights.assign(count, lit);
+    }
     if (which.starts_with("writable")) {
       program.kernel("only_reads")(count, lights, out);
     } else {

@@ -84,7 +84,7 @@ struct observation {
   std::uint64_t sampled_groups = 0;
   std::uint64_t sampled_items = 0;
   bool cut_short = false;
-  bool reached_end = false;  ///< Some warp ran the whole kernel.
+  bool reached_end = false;  ///< Nothing suggests that the sample missed the later lines.
   std::string first_error;
 
   std::vector<observed_parameter> parameters;

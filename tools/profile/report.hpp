@@ -58,7 +58,7 @@ struct kernel_report {
   std::shared_ptr<const source_book> sources;
   std::uint64_t launches = 0;
   std::vector<sampled_launch> samples;
-  bool is_complete = true;  ///< In each chosen launch, a warp ran the whole kernel.
+  bool is_complete = true;  ///< No chosen launch was cut off short of lines unseen.
   std::set<std::string> notes;
   std::vector<access_report> accesses;  ///< In the order of the source.
 

@@ -24,9 +24,9 @@ void launch_recorder::barrier() {
   warp_.reset();
 }
 
-void launch_recorder::end_group(bool complete) {
-  if (complete || items_completed_ >= warp_size_) result_.reached_end = true;
-  if (!complete) {
+void launch_recorder::end_group(group_end how) {
+  result_.reached_end = how != group_end::cut || items_completed_ >= warp_size_;
+  if (how != group_end::complete) {
     result_.cut_short = true;
     if (warp_) result_.accesses.resize(first_of_warp_);
     items_completed_ = passed_barrier_ ? paths_.size() : items_completed_ / warp_size_ * warp_size_;

@@ -17,6 +17,12 @@ struct address_range {
   std::uint64_t end = 0;
 };
 
+enum class group_end : std::uint8_t {
+  complete,
+  cut_early,  ///< About as long a group of this kernel has been seen to its end.
+  cut,
+};
+
 /// Turns one launch's accesses, which Oclgrind makes a work-item at a time, into those of warps.
 /// It relies on the work-items of a group running in order from each barrier to the next.
 class launch_recorder {
@@ -28,7 +34,7 @@ class launch_recorder {
   void barrier();
   void item_completed() { ++items_completed_; }
   /// If the group is not complete, the warp that was running is forgotten.
-  void end_group(bool complete);
+  void end_group(group_end how);
 
   /// `item` is the work-item's linear index within its group.
   void executed(std::size_t item, const llvm::Instruction& instruction);

@@ -44,6 +44,7 @@ struct session {
   struct kernel_history {
     launch_sampler sampler;
     std::uint64_t instructions = 0;
+    std::uint64_t longest_group = 0;  ///< The instructions of the longest that was complete.
   };
 
   std::mutex mutex;
@@ -141,7 +142,7 @@ class access_plugin final : public oclgrind::Plugin {
   }
 
   void kernelEnd(const KernelInvocation* /*invocation*/) override {
-    if (std::exchange(watching_, false)) recorder_->end_group(false);  // Oclgrind gave up.
+    if (std::exchange(watching_, false)) recorder_->end_group(group_end::cut);  // Oclgrind gave up.
     if (recorder_) history_->instructions += instructions_;
     recorder_.reset();
     std::string bytes;
@@ -156,6 +157,7 @@ class access_plugin final : public oclgrind::Plugin {
     watching_ = recorder_ && instructions_ < session_.enough_instructions() &&
                 std::ranges::binary_search(sample_, id.x + count.x * (id.y + count.y * id.z));
     if (watching_) recorder_->begin_group();
+    before_group_ = instructions_;
     size_ = launch_->getLocalSize();
   }
 
@@ -165,7 +167,8 @@ class access_plugin final : public oclgrind::Plugin {
 
   void workGroupComplete(const WorkGroup* /*group*/) override {
     if (!std::exchange(watching_, false)) return;
-    recorder_->end_group(true);
+    recorder_->end_group(group_end::complete);
+    history_->longest_group = std::max(history_->longest_group, instructions_ - before_group_);
     if (session_.is_replay && instructions_ >= session_.enough_instructions())
       groups_to_run(*launch_).clear();
   }
@@ -184,7 +187,8 @@ class access_plugin final : public oclgrind::Plugin {
     }
     if (++instructions_ < limit_) return;
     watching_ = false;
-    recorder_->end_group(false);
+    const bool is_usual = instructions_ - before_group_ <= 2 * history_->longest_group;
+    recorder_->end_group(is_usual ? group_end::cut_early : group_end::cut);
     // Oclgrind catches this, and ends the launch.
     if (session_.is_replay)
       throw oclgrind::FatalError("the sample is large enough", __FILE__, __LINE__);
@@ -281,6 +285,7 @@ class access_plugin final : public oclgrind::Plugin {
   Size3 size_;
   bool watching_ = false;
   std::uint64_t instructions_ = 0;
+  std::uint64_t before_group_ = 0;
   std::uint64_t limit_ = 0;
 };
 
