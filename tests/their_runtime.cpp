@@ -96,6 +96,50 @@ TEST_CASE("the program's buffers serve as columns") {
       {"another context"});
 }
 
+TEST_CASE("commands on an adopted buffer are ordered with its asynchronous transfers") {
+  using columns_t = clsoa::struct_of_arrays<Light>;
+  clsoa::queue on = clsoa::default_queue();
+  const std::size_t count = on_simulator() ? 64 : 1 << 18;
+  const cl::Buffer powers = buffer_of(on, std::vector<float>(count));
+  columns_t lights = columns_t::adopt(on, count, {{&Light::intensity, powers}});
+  const clsoa::kernel scale = light_kernel("scale");
+  for (int round = 1; round <= 5; ++round) {
+    const Light sent{{}, {}, static_cast<float>(round)};
+    const std::vector<Light> source(count, sent);
+    std::vector<Light> result(count);
+    lights.upload_async(source);
+    scale(count, powers, 2);
+    lights.download_async(result);
+    scale(count, powers, 0);
+    on.finish();
+    CHECK((result == std::vector(count, Light{{}, {}, 2 * sent.intensity})));
+  }
+}
+
+TEST_CASE("a call that would overwrite its own input through a shared buffer is refused") {
+  struct Pair {
+    int a, b;
+  };
+  using pairs_t = clsoa::struct_of_arrays<Pair>;
+  const clsoa::queue on = clsoa::default_queue();
+  const std::vector<int> before{3, 2, 1, 0, 4, 5, 6, 7};
+  cl::Buffer shared = buffer_of(on, before);
+  pairs_t pairs = pairs_t::adopt(on, 4, {{&Pair::a, shared}});
+  const pairs_t twin = pairs_t::adopt(on, 4, {{&Pair::b, shared}});
+  const clsoa::soa_vector<int> reversed{3, 2, 1, 0};
+  check_error([&] { clsoa::scatter(twin, reversed, pairs); }, {"input column overlaps", "Pair::a"});
+  check_error([&] { pairs.split_from(shared); }, {"overlaps", "Pair::a"});
+  check_error([&] { pairs.join_into(shared); }, {"overlaps", "Pair::a"});
+
+  const cl_buffer_region start{0, 4 * sizeof(int)};
+  const clsoa::buffer<const int> part(
+      shared.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &start));
+  check_error([&] { clsoa::for_each(pairs, "r.a = t[3 - i];", clsoa::arg("t", part)); },
+              {"is the column of", "Pair::a"});
+  CHECK(contents<int>(on, shared) == before);
+  CHECK(clsoa::reduce(pairs, &Pair::a, clsoa::sum) == 6);
+}
+
 TEST_CASE("parts of one buffer can be columns, unless they overlap") {
   struct Pair {
     float a, b;

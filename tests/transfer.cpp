@@ -156,9 +156,16 @@ TEST_CASE("a mapped column is a span, and bars other use while it lives") {
     std::iota(intensities.span().begin(), intensities.span().end(), 0.F);
     check_error([&] { light_kernel("dim")(100, lights, 2); }, {"Light::intensity is mapped"});
     check_error([&] { (void)lights.read(); }, {"mapped"});
+    check_error([&] { lights.set(99, light_number(2)); }, {"mapped"});
     CHECK(std::as_const(lights).map<cl_float3>(&Light::pos)[99].s[2] == light_number(1).pos.z);
   }
   light_kernel("dim")(100, lights, 2);
+  {
+    const auto intensities = std::as_const(lights).map(&Light::intensity);
+    CHECK(lights.read()[99].intensity == intensities[99]);
+    check_error([&] { lights[99].intensity = 0; }, {"Light::intensity is mapped"});
+    check_error([&] { (void)lights.write(99, 1); }, {"Light::intensity is mapped"});
+  }
   CHECK(lights[99].intensity == 198);
   check_error([&] { (void)lights.map(&Light::pos); }, {"Light::pos", "map<cl_float3>"});
   clsoa::struct_of_arrays<Joined> joined(1);

@@ -12,7 +12,8 @@ namespace clsoa {
 /// One column in the host's memory, as a contiguous range, until this is destroyed. On a device
 /// that shares the host's memory it is the column itself.
 ///
-/// Meanwhile any other use of the column throws, unless both only read.
+/// Meanwhile any other use of the column throws, unless both only read. Records that a
+/// vector removes or replaces, as by `clear` or `assign`, are no longer part of the mapping.
 template <class Element>
 class mapped_column {
  public:

@@ -1,6 +1,7 @@
 #include "algorithm/expression.hpp"
 
 #include "launch/build_report.hpp"
+#include "storage/foreign_buffer.hpp"
 
 #include <clsoa/half.hpp>
 
@@ -90,13 +91,12 @@ handle<cl_program> build(const runtime& owner, const schema& record, const expre
               built.status);
 }
 
-void refuse_alias(const named_value& given, const columns& device,
-                  std::span<const column_use> uses) {
+void refuse_alias(const named_value& given, column_store& store, std::span<const column_use> uses) {
+  const schema& type = *store.device().type;
   for (const column_use& use : uses) {
-    if (device.buffers[use.column].get() != given.buffer.get()) continue;
-    if (!use.writes && given.read_only) continue;
+    if ((!use.writes && given.read_only) || !store.shares(use.column, given.buffer.get())) continue;
     throw error(concat("arg(", in_quotes(given.name), ") is the column of ",
-                       device.type->display_name(device.type->columns[use.column]),
+                       type.display_name(type.columns[use.column]),
                        ", and the text may write it while other records read it; pass a copy"));
   }
 }
@@ -180,14 +180,15 @@ bound_expression::bound_expression(const workshop& shop, const container& record
 
 void bound_expression::run(std::size_t groups, argument_pack arguments) const {
   if (records_.size() == 0) return;
-  const columns& device = records_.prepare(shop_.on(), *uses_)->device();
+  column_store& store = *records_.prepare(shop_.on(), *uses_);
+  const columns& device = store.device();
   arguments.add(device.capacity);
   for (const column_use& use : *uses_) arguments.add(device.buffers[use.column].get());
 
   std::list<float> widened;  // A half cannot be a parameter.
   for (const named_value& each : given_.values) {
     if (each.is_buffer) {
-      refuse_alias(each, device, *uses_);
+      refuse_alias(each, store, *uses_);
       arguments.add(each.buffer.get());
     } else if (each.type.kind == scalar::f16) {
       half value{};

@@ -47,6 +47,8 @@ void scatter_columns(const workshop& shop, const container& from, index_list ind
 
   const std::vector<column_use> uses = uses_of(all_columns(to.type()), true, true);
   column_store& store = *to.prepare(shop.on(), uses);
+  for (const memory& each : source.buffers) store.require_apart(each.get(), "an input column");
+  store.require_apart(indices.buffer, "the list of indices");
   const columns& target = store.device();
   const scope_exit even_on_failure([&] { to.commit(uses, nullptr); });
   store.overwrite(uses, {0, to.size()}, [&] {

@@ -4,6 +4,7 @@
 #include "algorithm/radix_sort.hpp"
 #include "algorithm/reduce.hpp"
 #include "algorithm/replacement.hpp"
+#include "storage/foreign_buffer.hpp"
 
 #include <algorithm>
 #include <bit>

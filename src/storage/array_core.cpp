@@ -1,10 +1,10 @@
 #include "schema/text.hpp"
 #include "storage/column_store.hpp"
+#include "storage/foreign_buffer.hpp"
 
 #include <clsoa/detail/array_core.hpp>
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 namespace clsoa::detail {
@@ -36,20 +36,6 @@ event copy_async(const array_core& array, column_store* store, direction way,
   require_records(verb(way), array.type(), host.range, array.size());
   if (host.range.count == 0) return array.owner()->stream().marker();
   return store->copy_async(way, select(array.type(), host.members), host.range, host.records);
-}
-
-/// A sub-buffer is a part of its parent.
-bool overlap(cl_mem a, cl_mem b) {
-  const auto place_of = [](cl_mem buffer) {
-    auto* parent =
-        query<cl_mem>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_ASSOCIATED_MEMOBJECT});
-    const auto begin = query<std::size_t>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_OFFSET});
-    const auto size = query<std::size_t>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_SIZE});
-    return std::tuple(parent != nullptr ? parent : buffer, begin, begin + size);
-  };
-  const auto [a_whole, a_begin, a_end] = place_of(a);
-  const auto [b_whole, b_begin, b_end] = place_of(b);
-  return a_whole == b_whole && a_begin < b_end && b_begin < a_end;
 }
 
 void adopt_column(const runtime& owner, columns& target, const adopted_column& given) {

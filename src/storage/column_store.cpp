@@ -3,12 +3,12 @@
 #include "runtime/mapped_region.hpp"
 #include "runtime/scope_exit.hpp"
 #include "schema/text.hpp"
+#include "storage/foreign_buffer.hpp"
 #include "transfer/background.hpp"
 #include "transfer/transfer.hpp"
 
 #include <algorithm>
 #include <chrono>
-#include <cstdint>
 #include <utility>
 
 namespace clsoa::detail {
@@ -115,16 +115,19 @@ void column_store::collect_background() {
   log().report(log().reported());
 }
 
+void column_store::queue_behind_background() {
+  if (!background_ended_) return;
+  awaited_at_ = log().now() + 1;
+  owner_->stream().wait_for(background_ended_.get());
+  background_ended_ = {};
+}
+
 void column_store::begin_use(std::span<const column_use> uses) {
   log().throttle();
   const std::scoped_lock lock(mutex_);
   require_unmapped(uses);
   collect_background();
-  if (background_ended_) {
-    awaited_at_ = log().now() + 1;
-    owner_->stream().wait_for(background_ended_.get());
-    background_ended_ = {};
-  }
+  queue_behind_background();
   damage_->begin(uses);
   last_use_ = {};
   // Two threads' commands may be reported in either order.
@@ -141,6 +144,28 @@ void column_store::end_use(cl_event last) noexcept {
 void column_store::expose() noexcept {
   const std::scoped_lock lock(mutex_);
   untracked_ = exposed_ = true;
+}
+
+bool column_store::shares(std::size_t column, cl_mem buffer) {
+  const std::scoped_lock lock(mutex_);
+  return exposed_ && buffer != nullptr && overlap(device_.buffers[column].get(), buffer);
+}
+
+void column_store::require_apart(cl_mem buffer, std::string_view what) {
+  const schema& type = *device_.type;
+  for (std::size_t column = 0; column < type.columns.size(); ++column) {
+    if (!shares(column, buffer)) continue;
+    throw error(concat(what, " overlaps the column of ", type.display_name(type.columns[column]),
+                       ", so records would be overwritten before they are read; use a copy"));
+  }
+}
+
+void column_store::require_unmapped() {
+  const std::scoped_lock lock(mutex_);
+  for (std::size_t column = 0; exposed_ && column < mappings_.size(); ++column) {
+    const column_use write{column, false, true};
+    require_unmapped({&write, 1});
+  }
 }
 
 void column_store::overwrite(std::span<const column_use> uses, record_range range,
@@ -288,6 +313,11 @@ event column_store::copy_async(direction way, const selection& what, record_rang
   damage_->end(uses, range);
   background_ = worker.post(std::move(task));
   background_ended_ = std::move(ended);
+  try {
+    if (exposed_) queue_behind_background();  // Any later command may be given these buffers.
+  } catch (const error&) {
+    background_.wait();  // It is too late to refuse, and this keeps the order as well.
+  }
   return done;
 }
 
@@ -347,24 +377,6 @@ void require_queue(const runtime& own, const runtime& on) {
   throw error(concat("the container belongs to another queue (on ", in_quotes(own.caps().name),
                      ") than this one (on ", in_quotes(on.caps().name),
                      "); give the same clsoa::queue to the container and to build"));
-}
-
-void require_buffer(const runtime& owner, cl_mem buffer, std::size_t size, std::size_t alignment) {
-  if (buffer == nullptr) throw error("the buffer is null", CL_INVALID_MEM_OBJECT);
-  if (query<cl_context>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_CONTEXT}) !=
-      owner.context()) {
-    throw error("the buffer belongs to another context than the queue", CL_INVALID_CONTEXT);
-  }
-  const auto present = query<std::size_t>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_SIZE});
-  if (present < size) throw error(concat("the buffer has ", present, " bytes, but needs ", size));
-  // PoCL works in that very memory, and crashes on a misaligned vector.
-  const auto flags = query<cl_mem_flags>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_FLAGS});
-  if ((flags & CL_MEM_USE_HOST_PTR) == 0) return;
-  const void* wrapped = query<void*>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_HOST_PTR});
-  if (reinterpret_cast<std::uintptr_t>(wrapped) % alignment != 0) {
-    throw error(concat("the buffer wraps host memory that is not aligned to ", alignment,
-                       " bytes; align it, or use CL_MEM_COPY_HOST_PTR"));
-  }
 }
 
 }  // namespace clsoa::detail

@@ -52,6 +52,12 @@ class column_store {
   void end_use(cl_event last) noexcept;
   /// The program has a buffer, and may use it at any time.
   void expose() noexcept;
+  /// Whether a buffer from elsewhere is this column's, or shares bytes with it.
+  [[nodiscard]] bool shares(std::size_t column, cl_mem buffer);
+  /// Throws clsoa::error if `buffer`, which the message calls `what`, shares bytes with any column.
+  void require_apart(cl_mem buffer, std::string_view what);
+  /// Throws clsoa::error if any column is mapped, for changes that the host makes to whole records.
+  void require_unmapped();
 
   /// Moves the first `keep` records into new buffers for `capacity`, or throws and changes nothing.
   void reallocate(std::size_t capacity, std::size_t keep);
@@ -80,6 +86,7 @@ class column_store {
 
   void require_unmapped(std::span<const column_use> uses) const;
   void collect_background();
+  void queue_behind_background();
   void set_buffers(columns buffers) noexcept;
   [[nodiscard]] command_log& log() const noexcept { return owner_->stream().log(); }
   void count_transfer(direction way, std::size_t bytes) noexcept;
@@ -109,10 +116,5 @@ void require_records(std::string_view doing, const schema& type, record_range ra
 
 /// Throws clsoa::error unless the container's queue is `on`.
 void require_queue(const runtime& own, const runtime& on);
-
-/// Throws clsoa::error unless the program's buffer belongs to the context and has `size` bytes,
-/// and any host memory that it wraps is aligned for the words that clsoa's kernels move.
-void require_buffer(const runtime& owner, cl_mem buffer, std::size_t size,
-                    std::size_t alignment = sizeof(cl_uint4));
 
 }  // namespace clsoa::detail

@@ -2,6 +2,7 @@
 
 #include "schema/text.hpp"
 #include "storage/column_store.hpp"
+#include "storage/foreign_buffer.hpp"
 #include "transfer/device_convert.hpp"
 
 #include <clsoa/detail/container.hpp>
@@ -64,6 +65,7 @@ void container::split_from(cl_mem records) {
                const std::vector<std::size_t> all = all_columns(type());
                const std::vector<column_use> uses = uses_of(all, false, true);
                column_store& store = *prepare(on, uses);
+               store.require_apart(records, "the buffer");
                store.overwrite(uses, {0, size()}, [&] {
                  split_records(*on, on->stream(), records, store.device(), all, {0, size()});
                });
@@ -77,7 +79,8 @@ void container::join_into(cl_mem records) const {
              [&] {
                const runtime_ptr on = owner_or_default();
                require_buffer(*on, records, size() * type().record_size());
-               const column_store& store = *prepare(on, uses_of(all_columns(type()), true, false));
+               column_store& store = *prepare(on, uses_of(all_columns(type()), true, false));
+               store.require_apart(records, "the buffer");
                join_records(*on, on->stream(), store.device(), {0, size()}, records);
              });
 }

@@ -76,6 +76,12 @@ void mirror::refresh_host(record_range range, transfer_cause cause) {
   history_.host_refreshed(range);
 }
 
+void mirror::host_wrote(record_range range, transfer_cause cause) {
+  if (store_) store_->require_unmapped();
+  history_.host_wrote(range);
+  changed_by(cause);
+}
+
 void mirror::fetch(std::size_t index, std::byte* out) {
   const std::size_t size = type_.record_size();
   sentinel_.verify(records(), {index, 1}, history_);

@@ -39,6 +39,8 @@ class mirror {
 
   /// The host's memory must exist.
   void refresh_host(record_range range, transfer_cause cause);
+  /// Call before writing: it throws if a mapping would then miss the change, or undo it.
+  void host_wrote(record_range range, transfer_cause cause);
   /// What the next upload will be put down to.
   void changed_by(transfer_cause cause) noexcept { changed_by_ = cause; }
   /// The program now has a reference that can write, most likely to this record.

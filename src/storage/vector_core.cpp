@@ -121,8 +121,7 @@ std::byte* vector_core::make_writable(std::size_t index) {
   if (readable() == nullptr) return nullptr;
   const auto held = mirror_->lock();
   if (writable_ == nullptr) {
-    settle().history().host_wrote({0, size_});
-    mirror_->changed_by(transfer_cause::access);
+    settle().host_wrote({0, size_}, transfer_cause::access);
     mirror_->lend(index);
     writable_.store(records_, std::memory_order_release);
   }
@@ -153,8 +152,7 @@ std::byte* vector_core::write(record_range range) {
   if (read(range) == nullptr) return nullptr;
   if (writable_.load(std::memory_order_acquire) == nullptr) {
     const auto held = mirror_->lock();
-    settle().history().host_wrote(range);
-    mirror_->changed_by(transfer_cause::range);
+    settle().host_wrote(range, transfer_cause::range);
     mirror_->lend(range.first);
   }
   return mirror_->record(range.first);
@@ -176,8 +174,7 @@ void vector_core::set(std::size_t index, const void* record) {
   if (writable_.load(std::memory_order_acquire) == nullptr) {
     held = mirror_->lock();
     allocate_records();
-    settle().history().host_wrote({index, 1});
-    mirror_->changed_by(transfer_cause::one_record);
+    settle().host_wrote({index, 1}, transfer_cause::one_record);
   }
   std::memmove(mirror_->record(index), record, type().record_size());
 }

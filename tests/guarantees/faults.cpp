@@ -100,6 +100,10 @@ std::vector<step> container_steps() {
       {"upload pinned", CALL(const clsoa::pinned pin(s.b.on, s.other); s.columns.upload(s.other)),
        columns, replaced, true},
       {"upload_async", CALL(complete(s, s.columns.upload_async(s.other))), columns, replaced, true},
+      {"upload_async into buffers that the program holds",
+       CALL((void)std::as_const(s.columns).buffer(&T::id);
+            complete(s, s.columns.upload_async(s.other))),
+       columns, replaced, true},
       {"download", ASK(holds(s.columns, s.expected))},
       {"download a few",
        ASK((s.columns.download(std::span(s.out).first(2), 5), s.out[1] == s.expected[6]))},
