@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <utility>
+#include <span>
 
 namespace clsoa::detail::algorithm {
 namespace {
@@ -17,9 +17,14 @@ constexpr auto modifiers = std::to_array<std::string_view>(
 constexpr auto other_pairs =
     std::to_array<std::string_view>({"==", "!=", "<=", ">=", "&&", "->", "%:", "??"});
 
-constexpr auto work_item_calls = std::to_array<std::string_view>(
-    {"get_global_id", "get_global_size", "get_local_id", "get_local_size", "get_group_id",
-     "get_num_groups", "barrier"});
+constexpr auto work_item_queries =
+    std::to_array<std::string_view>({"get_global_id", "get_global_size", "get_local_id",
+                                     "get_local_size", "get_group_id", "get_num_groups"});
+constexpr auto inclusions = std::to_array<std::string_view>({"include", "include_next", "import"});
+
+bool is_among(std::span<const std::string_view> list, std::string_view token) {
+  return std::ranges::find(list, token) != list.end();
+}
 
 bool is_word(char c) {
   const auto code = static_cast<unsigned char>(c);
@@ -42,8 +47,9 @@ class token_list {
 
   [[nodiscard]] std::size_t size() const { return tokens_.size(); }
   std::string_view operator[](std::size_t at) const { return at < size() ? tokens_[at] : ""; }
-  /// The token after the bracket that closes this one.
-  [[nodiscard]] std::size_t after_brackets(std::size_t open) const { return closers_[open] + 1; }
+  /// The bracket that opens or closes this one.
+  [[nodiscard]] std::size_t partner(std::size_t bracket) const { return partners_[bracket]; }
+  [[nodiscard]] std::size_t after_brackets(std::size_t open) const { return partner(open) + 1; }
 
  private:
   [[noreturn]] void refuse(std::string_view token, std::string_view fault) const {
@@ -79,7 +85,7 @@ class token_list {
   void match_brackets() {
     constexpr std::string_view opening = "([{";
     constexpr std::string_view closing = ")]}";
-    closers_.resize(size());
+    partners_.resize(size());
     std::vector<std::size_t> open;
     for (std::size_t at = 0; at < size(); ++at) {
       if (opening.find(tokens_[at]) != std::string_view::npos) open.push_back(at);
@@ -88,7 +94,8 @@ class token_list {
       if (open.empty() || tokens_[open.back()][0] != opening[kind]) {
         refuse(tokens_[at], "closes nothing");
       }
-      closers_[open.back()] = at;
+      partners_[open.back()] = at;
+      partners_[at] = open.back();
       open.pop_back();
     }
     if (!open.empty()) refuse(tokens_[open.back()], "is never closed");
@@ -96,7 +103,7 @@ class token_list {
 
   std::string_view text_;
   std::vector<std::string_view> tokens_;
-  std::vector<std::size_t> closers_;
+  std::vector<std::size_t> partners_;
 };
 
 bool starts_directive(std::string_view token) { return token == "#" || token == "%:"; }
@@ -109,7 +116,7 @@ bool is_opaque(std::string_view token) {
 
 /// Some compilers take a no-break space and its kin for blanks, so such a word may hold an `r`.
 bool may_hold_blank(std::string_view token) {
-  return is_word(token[0]) &&
+  return !token.empty() && is_word(token[0]) &&
          std::ranges::any_of(token, [](unsigned char code) { return code > 127; });
 }
 
@@ -119,11 +126,19 @@ std::size_t prefix_of(const token_list& tokens, std::size_t first) {
   return before;
 }
 
-/// An & after a parenthesis counts, since that may end a cast.
+/// Whether the parenthesis that opens here begins as a type does: a name, and no operator but *.
+bool may_be_cast(const token_list& tokens, std::size_t open) {
+  const char first = tokens[open + 1][0];
+  if (!is_word(first) || std::isdigit(static_cast<unsigned char>(first)) != 0) return false;
+  const char second = tokens[open + 2][0];
+  return is_word(second) || std::string_view("*()[{").find(second) != std::string_view::npos;
+}
+
 bool is_pointed_to(const token_list& tokens, std::size_t first) {
   const std::size_t prefix = prefix_of(tokens, first);
   if (tokens[prefix] != "&") return false;
   const std::string_view left = tokens[prefix - 1];
+  if (left == ")") return may_be_cast(tokens, tokens.partner(prefix - 1));
   return left.empty() || !(is_word(left[0]) || left == "]");
 }
 
@@ -134,7 +149,7 @@ bool is_modified(const token_list& tokens, std::size_t first, std::size_t end) {
   while (tokens[end] == ")" || tokens[end] == "." || tokens[end] == "[") {
     end = tokens[end] == "[" ? tokens.after_brackets(end) : end + (tokens[end] == "." ? 2 : 1);
   }
-  return std::ranges::find(modifiers, tokens[end]) != modifiers.end();
+  return is_among(modifiers, tokens[end]);
 }
 
 struct mention {
@@ -144,22 +159,30 @@ struct mention {
 
 /// Follows the members and subscripts after the `r` at `first`.
 mention follow_mention(const node& record, const token_list& tokens, std::size_t first) {
-  const node* parent = &record;
   const node* reached = &record;
+  const node* array = nullptr;  // The innermost that it lies within.
   std::size_t next = first + 1;
   while (reached->kind == shape_kind::record) {
     const auto member = std::ranges::find(reached->members, tokens[next + 1], &node::name);
-    if (tokens[next] != "." || member == reached->members.end()) return {reached};
-    parent = std::exchange(reached, &*member);
+    if (tokens[next] != "." || member == reached->members.end()) break;
+    reached = &*member;
     next += 2;
     for (std::size_t depth = 0; depth < reached->dimensions.size(); ++depth) {
-      if (tokens[next] != "[") return {reached};  // The array may become a pointer.
+      array = reached;
+      if (tokens[next] != "[") return {array};  // It may become a pointer.
       next = tokens.after_brackets(next);
     }
   }
-  if (!is_pointed_to(tokens, first)) return {reached, is_modified(tokens, first, next)};
-  // A pointer to a lone scalar is used to reach its neighbours, as in vload3(0, &r.pos.x).
-  return {reached->value.lanes == 1 && reached->dimensions.empty() ? parent : reached};
+  // A pointer to a lone member is used to reach its neighbours, as in (&r.low)[side].
+  if (is_pointed_to(tokens, first)) return {array != nullptr ? array : &record};
+  return {reached, reached->kind == shape_kind::record || is_modified(tokens, first, next)};
+}
+
+/// A query is refused even without its parentheses, since a macro may supply them.
+bool names_work_item_call(const token_list& tokens, std::size_t at) {
+  std::string_view name = tokens[at];
+  while (may_hold_blank(name)) name.remove_prefix(1);
+  return is_among(work_item_queries, name) || (name == "barrier" && tokens[at + 1] == "(");
 }
 
 }  // namespace
@@ -176,13 +199,12 @@ std::vector<field_use> find_field_uses(const schema& record, std::string_view te
   };
   const token_list tokens(without_byte_order_mark(text));
   for (std::size_t at = 0; at < tokens.size(); ++at) {
-    const auto ends_token = [&](std::string_view call) { return tokens[at].ends_with(call); };
-    if (tokens[at + 1] == "(" && std::ranges::any_of(work_item_calls, ends_token)) {
+    if (names_work_item_call(tokens, at)) {
       throw error(concat(in_quotes(text), " calls ", tokens[at],
                          ", but one work-item serves many records; the record's index is i"));
     }
     // The built text is kept, so it would miss an edit to the file.
-    if (starts_directive(tokens[at]) && tokens[at + 1] == "include") {
+    if (starts_directive(tokens[at]) && is_among(inclusions, tokens[at + 1])) {
       throw error(concat(in_quotes(text),
                          " includes a file, which an expression cannot; pass values through arg, "
                          "or write a kernel"));

@@ -142,9 +142,11 @@ TEST_CASE("an expression's uses of fields are found, erring towards more") {
   // pos, vel, mass, corners.x, corners.y, cell.x, cell.y, weight, alive, local_
   CHECK(uses_in("r.mass <= other.r.pos /* r.vel */ + 'r' // r.alive") == "--r-------");
   CHECK(uses_in("(r.pos).x += r . corners[r.alive].y; ++(r.mass); r.local_ <<= 1") == "w-w-r---rw");
-  CHECK(uses_in("fract(r.weight, &r.pos); r.cell = c; r.vel.xy--") == "ww---wwr--");
-  CHECK(uses_in("vload2(0, &r.cell.x) + (mask & r.local_)") == "-----ww--r");
-  CHECK(uses_in("*(int*)&(r.mass)") == "wwwwwwwwww");
+  CHECK(uses_in("fract(r.weight, &r.corners[1].x); r.cell = c; r.vel.xy--") == "-w-wwwwr--");
+  CHECK(uses_in("(1u << 3) & r.local_ | (r.alive >> 1) & r.cell.x | mask & r.mass") ==
+        "--r--r--rr");
+  for (const char* pointer : {"&r.pos", "&r.cell", "*(int*)&(r.mass)", "(float(*)[2])&r.cell.x"})
+    CHECK(uses_in(pointer) == "wwwwwwwwww");
   CHECK(uses_in("\xEF\xBB\xBFr.mass = 1") == "--w-------");
   CHECK(uses_in("r.mass =\xC2\xA0r.weight") == "wwwwwwwwww");
   CHECK(uses_in("clear(r.corners)") == "---ww-----");
@@ -157,10 +159,12 @@ TEST_CASE("a pointer to one member reaches its neighbours") {
     float x, y, z;
   };
   struct Body {
-    Place at;
+    Place at, goal;
     float picked;
   };
-  clsoa::soa_vector<Body> bodies{{{1, 2, 3}, 0}};
+  clsoa::soa_vector<Body> bodies{{{1, 2, 3}, {4, 5, 6}, 0}};
+  clsoa::for_each(bodies, "r.picked = (&r.at)[side].y;", arg("side", 1));
+  CHECK(bodies.get(0).picked == 5);
   clsoa::for_each(bodies, "r.picked = (&r.at.x)[axis];", arg("axis", 2));
   CHECK(bodies.get(0).picked == 3);
   clsoa::for_each(bodies, "vstore3((float3)(7, 8, 9), 0, &r.at.x);");
@@ -198,6 +202,9 @@ TEST_CASE("a mistake in an expression is reported against its own text") {
   check_error(count("1) || (1"), {"the ) at line 1, column 2", "closes nothing"});
   check_error(count("1 /* more"), {"never closed"});
   check_error(count(" # include \"limits.h\"\nr.intensity > LIMIT"), {"includes a file", "arg"});
+  check_error(count("#import \"limits.h\"\n1"), {"includes a file"});
+  check_error(count("#define ID get_global_id\nID(0)"), {"calls get_global_id", "index is i"});
+  CHECK(clsoa::count_if(lights, "#define energy_barrier(x) (x)\nenergy_barrier(1)") == 3);
   check_error(count("1", arg("a b", 1)), {"\"a b\"", "identifier"});
   check_error(count("1", arg("a", 1), arg("a", 2)), {"twice"});
   lights.clear();
