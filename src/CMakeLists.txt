@@ -13,8 +13,8 @@ add_layer(schema half layout names node schema value_type)
 add_layer(codegen adopt block parameters prelude struct_types syntax transfer_source type_probe
           view)
 add_layer(coherence ledger sentinel)
-add_layer(runtime capabilities command_log command_stream compiler device_choice handle host_memory
-          pinning process_exit runtime runtime_registry status thread_pool)
+add_layer(runtime build_options capabilities command_log command_stream compiler device_choice handle
+          host_memory pinning process_exit runtime runtime_registry status thread_pool)
 add_layer(storage array_core column_store columns container damage foreign_buffer mirror vector_core)
 add_layer(transfer background device_convert host_convert lane mapped raw scattered selection staged
           transfer)

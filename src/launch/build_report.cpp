@@ -1,5 +1,6 @@
 #include "launch/build_report.hpp"
 
+#include "runtime/build_options.hpp"
 #include "schema/schema.hpp"
 #include "schema/text.hpp"
 
@@ -185,18 +186,6 @@ std::string driver_advice(std::string_view log) {
          "argument information; give that kernel a parameter";
 }
 
-std::vector<std::string> defined_macros(const std::string& options) {
-  std::vector<std::string> names;
-  std::istringstream words(options);
-  for (std::string word; words >> word;) {
-    if (!word.starts_with("-D")) continue;
-    std::string definition = word.substr(2);
-    if (definition.empty()) words >> definition;
-    names.push_back(definition.substr(0, definition.find_first_of("=(")));
-  }
-  return names;
-}
-
 bool has_member(const node& record, std::string_view name) {
   return std::ranges::any_of(record.members, [&](const node& member) {
     return member.name == name || has_member(member, name);
@@ -213,7 +202,8 @@ std::string meaning_in(const schema& type, std::string_view name) {
 }  // namespace
 
 std::string explain_options(const std::string& options, std::span<const prelude_type> types) {
-  for (const std::string& macro : defined_macros(options)) {
+  for (const std::string& definition : preprocessor_options_in(options).definitions) {
+    const std::string macro = definition.substr(0, definition.find_first_of("=("));
     for (const prelude_type& each : types) {
       const std::string meaning = meaning_in(*each.type, macro);
       if (!meaning.empty())

@@ -1,5 +1,7 @@
 #include "profile/source_files.hpp"
 
+#include "runtime/build_options.hpp"
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
@@ -21,20 +23,18 @@ class gatherer {
  public:
   gatherer(const std::string& source, const std::string& options)
       : result_{options, {{"", source, {}}}} {
-    const std::vector<std::string> words = option_words(options);
-    for (auto word = words.begin(); word != words.end(); ++word) {
-      const bool is_folder = word->starts_with("-I");
-      if (!is_folder && !word->starts_with("-D")) continue;
-      std::string value = word->size() == 2 && word + 1 != words.end() ? *++word : word->substr(2);
-      if (is_folder) {
-        std::erase(value, '"');
-        folders_.emplace_back(value);
-      } else if (const std::size_t equals = value.find('='); equals != std::string::npos) {
-        std::erase(value, '\\');
-        macros_[value.substr(0, equals)] = value.substr(equals + 1);
-      }
+    preprocessor_options given = preprocessor_options_in(options);
+    for (std::string& folder : given.folders) {
+      std::erase(folder, '"');
+      folders_.emplace_back(folder);
     }
     folders_.emplace_back(".");
+    for (std::string& definition : given.definitions) {
+      const std::size_t equals = definition.find('=');
+      if (equals == std::string::npos) continue;
+      std::erase(definition, '\\');
+      macros_[definition.substr(0, equals)] = definition.substr(equals + 1);
+    }
   }
 
   captured_program run() && {
@@ -110,21 +110,6 @@ std::optional<std::string_view> directive(std::string_view line, std::string_vie
   line = after_blanks(line.substr(1));
   if (!line.starts_with(name)) return std::nullopt;
   return after_blanks(line.substr(name.size()));
-}
-
-std::vector<std::string> option_words(std::string_view options) {
-  std::vector<std::string> words(1);
-  bool quoted = false;
-  for (const char c : options) {
-    quoted = quoted != (c == '"');
-    if (!quoted && (c == ' ' || c == '\t' || c == '\n')) {
-      words.emplace_back();
-    } else {
-      words.back() += c;
-    }
-  }
-  std::erase(words, "");
-  return words;
 }
 
 std::optional<std::string> read_text(const std::string& path) {

@@ -15,9 +15,6 @@ std::vector<std::string_view> lines_of(std::string_view text);
 /// What follows `#name` on this line, without blanks before it.
 std::optional<std::string_view> directive(std::string_view line, std::string_view name);
 
-/// Split at the blanks that are not within double quotes, which are kept.
-std::vector<std::string> option_words(std::string_view options);
-
 /// Nothing unless it is a regular file that can be read.
 std::optional<std::string> read_text(const std::string& path);
 

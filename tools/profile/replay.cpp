@@ -4,6 +4,7 @@
 #include "capture.hpp"
 #include "profile/output_file.hpp"
 #include "profile/source_files.hpp"
+#include "runtime/build_options.hpp"
 #include "runtime/status.hpp"
 
 #include <algorithm>
