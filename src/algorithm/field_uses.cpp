@@ -26,9 +26,10 @@ bool is_among(std::span<const std::string_view> list, std::string_view token) {
   return std::ranges::find(list, token) != list.end();
 }
 
+bool is_beyond_ascii(char c) { return static_cast<unsigned char>(c) > 127; }
+
 bool is_word(char c) {
-  const auto code = static_cast<unsigned char>(c);
-  return std::isalnum(code) != 0 || c == '_' || code > 127;
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || is_beyond_ascii(c);
 }
 
 /// The tokens of a text, without its comments. Beyond either end there are empty ones.
@@ -116,8 +117,7 @@ bool is_opaque(std::string_view token) {
 
 /// Some compilers take a no-break space and its kin for blanks, so such a word may hold an `r`.
 bool may_hold_blank(std::string_view token) {
-  return !token.empty() && is_word(token[0]) &&
-         std::ranges::any_of(token, [](unsigned char code) { return code > 127; });
+  return is_word(token[0]) && std::ranges::any_of(token, is_beyond_ascii);
 }
 
 std::size_t prefix_of(const token_list& tokens, std::size_t first) {
@@ -180,8 +180,9 @@ mention follow_mention(const node& record, const token_list& tokens, std::size_t
 
 /// A query is refused even without its parentheses, since a macro may supply them.
 bool names_work_item_call(const token_list& tokens, std::size_t at) {
-  std::string_view name = tokens[at];
-  while (may_hold_blank(name)) name.remove_prefix(1);
+  const std::string_view token = tokens[at];
+  const auto possible_blank = std::find_if(token.rbegin(), token.rend(), is_beyond_ascii);
+  const std::string_view name(possible_blank.base(), token.end());
   return is_among(work_item_queries, name) || (name == "barrier" && tokens[at + 1] == "(");
 }
 

@@ -152,9 +152,11 @@ bool column_store::shares(std::size_t column, cl_mem buffer) {
 }
 
 void column_store::require_apart(cl_mem buffer, std::string_view what) {
+  const std::scoped_lock lock(mutex_);
+  if (!exposed_) return;
   const schema& type = *device_.type;
   for (std::size_t column = 0; column < type.columns.size(); ++column) {
-    if (!shares(column, buffer)) continue;
+    if (!overlap(device_.buffers[column].get(), buffer)) continue;
     throw error(concat(what, " overlaps the column of ", type.display_name(type.columns[column]),
                        ", so records would be overwritten before they are read; use a copy"));
   }
