@@ -4,7 +4,7 @@
 #define DIFFUSION 0.1f
 
 int3 cell_at(const Params* p, float3 pos) {
-  return clamp(convert_int3_sat(pos / p->reach), (int3)0, p->cells - 1);
+  return clamp(convert_int3_sat(pos / p->cell_size), (int3)0, p->cells - 1);
 }
 
 // The cells along z are consecutive, so their particles are too.

@@ -15,8 +15,13 @@ Params params_for(std::size_t particles) {
   p.spacing = p.water.z / across;
   p.mass = p.rest_density * p.spacing * p.spacing * p.spacing;
   p.reach = 2.6F * p.spacing;
-  const auto cells = [&](float side) { return static_cast<int>(std::ceil(side / p.reach)); };
-  p.cells = {cells(p.tank.x), cells(p.tank.y), cells(p.tank.z)};
+  // A row of cells along z is searched as one run, so thin cells there only trim its ends.
+  p.cell_size = {p.reach, p.reach, p.reach / 4};
+  const auto cells = [](float side, float size) {
+    return static_cast<int>(std::ceil(side / size));
+  };
+  p.cells = {cells(p.tank.x, p.cell_size.x), cells(p.tank.y, p.cell_size.y),
+             cells(p.tank.z, p.cell_size.z)};
   return p;
 }
 

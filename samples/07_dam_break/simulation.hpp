@@ -37,7 +37,8 @@ struct Params {
   float sound_speed = 30;  // far below water's, for longer steps; density still varies by only 1%
   float spacing = 0;
   float mass = 0;
-  float reach = 0;  // of a particle, and so the side of a cell
+  float reach = 0;  // of a particle
+  clsoa::float3 cell_size{};
   clsoa::int3 cells{};
 
   [[nodiscard]] std::size_t cell_count() const {
