@@ -214,8 +214,8 @@ void streamed(benchmark::State& state) {
     pinned.emplace_back(clsoa::default_queue(), results);
   }
   const clsoa::kernel shade = partial_kernel("shade");
-  // A quarter of the data is on the device. Threads copy pageable memory best in larger pieces.
-  const std::size_t chunks = pins ? 32 : 16;
+  // A quarter of the data is on the device.
+  constexpr std::size_t chunks = 32;
   const std::size_t chunk = lights().size() / chunks;
   std::vector ring(chunks / 4, clsoa::struct_of_arrays<Light>(chunk));
   const auto ours = [&] {

@@ -14,24 +14,26 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace clsoa::detail {
-namespace {
 
-struct job {
-  const std::function<void(std::size_t)>* task;
+struct pool_job {
   std::size_t count;
+  std::function<void(std::size_t)> task;
   std::atomic<std::size_t> next{0};
   std::atomic<std::size_t> finished{0};
 
   void help() {
     for (std::size_t index = next++; index < count; index = next++) {
-      (*task)(index);
+      task(index);
       ++finished;
     }
   }
 };
+
+namespace {
 
 // Unlike hardware_concurrency, this respects taskset and MPI's binding.
 std::size_t usable_cores() {
@@ -45,19 +47,23 @@ class thread_pool {
  public:
   thread_pool() {
     try {
-      const std::size_t threads = std::min<std::size_t>(usable_cores(), 16);
+      // These keep up with the link. More would take the cores of the threads that feed it.
+      const std::size_t threads = std::min<std::size_t>(usable_cores(), 12);
       for (std::size_t each = 1; each < threads; ++each) std::thread([this] { serve(); }).detach();
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): callers do the work too
     }
   }
 
-  void run(const std::shared_ptr<job>& work) {
+  void post(const std::shared_ptr<pool_job>& work) {
     {
       const std::scoped_lock lock(mutex_);
       jobs_.push_back(work);
       ++posted_;
     }
     posted_.notify_all();
+  }
+
+  void finish(const std::shared_ptr<pool_job>& work) {
     work->help();
     {
       const std::scoped_lock lock(mutex_);
@@ -68,7 +74,7 @@ class thread_pool {
 
  private:
   [[noreturn]] void serve() {
-    std::vector<std::shared_ptr<job>> current;
+    std::vector<std::shared_ptr<pool_job>> current;
     for (std::uint32_t seen = 0;;) {
       // A transfer posts a job for each piece, sooner than a sleeping thread would wake.
       const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
@@ -81,14 +87,19 @@ class thread_pool {
         seen = posted_;
         current = jobs_;
       }
-      for (const std::shared_ptr<job>& each : current) each->help();
+      for (const std::shared_ptr<pool_job>& each : current) each->help();
     }
   }
 
   std::mutex mutex_;
-  std::vector<std::shared_ptr<job>> jobs_;
+  std::vector<std::shared_ptr<pool_job>> jobs_;
   std::atomic<std::uint32_t> posted_{0};
 };
+
+thread_pool& pool() {
+  static auto& instance = *new thread_pool;  // Its threads are never joined, so exit need not wait.
+  return instance;
+}
 
 // The destination is not read again soon, and bypassing the cache saves fetching it first.
 void copy_past_cache(std::byte* to, const std::byte* from, std::size_t size) {
@@ -110,25 +121,28 @@ void copy_past_cache(std::byte* to, const std::byte* from, std::size_t size) {
 
 }  // namespace
 
-void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {
-  if (count <= 1) {
-    if (count == 1) task(0);
-    return;
-  }
-  static auto& pool = *new thread_pool;  // Its threads are never joined, so exit need not wait.
-  auto work = std::make_shared<job>();
-  work->task = &task;
-  work->count = count;
-  pool.run(work);
+parallel_job::parallel_job(std::size_t count, std::function<void(std::size_t)> task)
+    : running_(std::make_shared<pool_job>(count, std::move(task))) {
+  pool().post(running_);
 }
 
-void parallel_copy(std::byte* to, const std::byte* from, std::size_t size, direction way) {
+parallel_job& parallel_job::operator=(parallel_job&& other) noexcept {
+  finish();
+  running_ = std::move(other.running_);
+  return *this;
+}
+
+void parallel_job::finish() noexcept {
+  if (running_) pool().finish(std::exchange(running_, nullptr));
+}
+
+parallel_job start_copy(std::byte* to, const std::byte* from, std::size_t size, direction way) {
   constexpr std::size_t share = std::size_t{128} << 10;
   if (size <= 2 * share) {
     std::memcpy(to, from, size);
-    return;
+    return {};
   }
-  parallel_for((size + share - 1) / share, [=](std::size_t index) {
+  const auto copy_share = [=](std::size_t index) {
     const std::size_t first = index * share;
     const std::size_t part = std::min(share, size - first);
     // A slot is read by the device at once, and that is quicker while it is still in the cache.
@@ -137,7 +151,8 @@ void parallel_copy(std::byte* to, const std::byte* from, std::size_t size, direc
     } else {
       copy_past_cache(to + first, from + first, part);
     }
-  });
+  };
+  return {(size + share - 1) / share, copy_share};
 }
 
 }  // namespace clsoa::detail

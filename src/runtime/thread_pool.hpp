@@ -4,14 +4,31 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 namespace clsoa::detail {
 
-/// Calls `task(0)` to `task(count - 1)` on this thread and up to 15 others, and returns when all
-/// have. Tasks must not throw. Several threads may call it at once.
-void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
+struct pool_job;
 
-/// memcpy to or from a pinned slot, shared among threads if it is large.
-void parallel_copy(std::byte* to, const std::byte* from, std::size_t size, direction way);
+/// Calls `task(0)` to `task(count - 1)` on up to 11 other threads, while this one goes on.
+/// Tasks must not throw. Jobs may be started from several threads, and are served in order.
+class parallel_job {
+ public:
+  parallel_job() = default;
+  parallel_job(std::size_t count, std::function<void(std::size_t)> task);
+  parallel_job(parallel_job&&) noexcept = default;
+  parallel_job& operator=(parallel_job&& other) noexcept;
+  ~parallel_job() { finish(); }
+
+  /// Helps with the tasks, and returns when all have.
+  void finish() noexcept;
+
+ private:
+  std::shared_ptr<pool_job> running_;
+};
+
+/// memcpy to or from a pinned slot. A small one is done at once.
+[[nodiscard]] parallel_job start_copy(std::byte* to, const std::byte* from, std::size_t size,
+                                      direction way);
 
 }  // namespace clsoa::detail

@@ -8,17 +8,17 @@ namespace {
 // The second copies through its ring while the first waits for a kernel.
 constexpr std::size_t lane_count = 2;
 
-template <direction>
+template <direction Way>
 struct one_way final : background_lanes {
-  using background_lanes::background_lanes;
+  explicit one_way(runtime& owner) : background_lanes(owner, Way) {}
 };
 
 }  // namespace
 
-background_lanes::background_lanes(runtime& owner) {
+background_lanes::background_lanes(runtime& owner, direction way) {
   try {
     while (lanes_.size() < lane_count) {
-      lane& added = lanes_.emplace_back(owner, command_stream(owner.context(), owner.device()));
+      lane& added = lanes_.emplace_back(owner, way);
       threads_.emplace_back([this, &added] { serve(added); });
     }
   } catch (...) {

@@ -18,7 +18,7 @@ namespace clsoa::detail {
 /// While one transfer waits for a kernel, the next keeps the link busy.
 class background_lanes : public service {
  public:
-  explicit background_lanes(runtime& owner);
+  background_lanes(runtime& owner, direction way);
   ~background_lanes() override;
 
   /// Blocks while many jobs are waiting. On a driver that is not thread-safe, does the job at once.

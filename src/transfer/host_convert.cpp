@@ -99,8 +99,9 @@ void convert(direction way, const selection& what, const column_image& image,
     for (const conversion& part : parts) {
       std::byte* column = image.data[what.columns().front()] + part.image_index * host_size;
       const bool up = way == direction::upload;
-      parallel_copy(up ? column : part.records, up ? part.records : column, part.count * host_size,
-                    way);
+      start_copy(up ? column : part.records, up ? part.records : column, part.count * host_size,
+                 way)
+          .finish();
     }
     return;
   }
@@ -118,7 +119,7 @@ void convert(direction way, const selection& what, const column_image& image,
   }
   const auto run = [&](std::size_t index) { convert_part(way, stripes, host_size, tasks[index]); };
   if (total > 2 * share) {
-    parallel_for(tasks.size(), run);
+    parallel_job(tasks.size(), run).finish();
   } else {
     for (std::size_t index = 0; index < tasks.size(); ++index) run(index);
   }

@@ -22,8 +22,19 @@ void empty(slot& target) {
 
 }  // namespace
 
+// A device writes at half speed to memory that is still in the cores' caches, so downloads need a
+// ring that is larger than those. Background lanes come in pairs, and each can do with less.
+lane::lane(runtime& owner)
+    : owner_(owner), stream_(owner.stream()), in_background_(false), ring_(8) {}
+
+lane::lane(runtime& owner, direction way)
+    : owner_(owner),
+      stream_(owner.context(), owner.device()),
+      in_background_(true),
+      ring_(way == direction::download ? 6 : 4) {}
+
 slot& lane::next_slot(std::size_t size) {
-  slot& chosen = ring_[turn_++ % ring_size];
+  slot& chosen = ring_[turn_++ % ring_.size()];
   await(std::exchange(chosen.busy_until, {}));  // It may belong to an earlier transfer.
   if (chosen.size < size) {
     empty(chosen);
@@ -42,7 +53,9 @@ memory lane::allocate(std::size_t size) {
   return owner_.allocate(size, stream_);
 }
 
-std::size_t lane::window_size() const noexcept { return tuning.windows / window_count(); }
+std::size_t lane::window_size() const noexcept {
+  return in_background_ ? tuning.large_window : tuning.small_window;
+}
 
 cl_mem lane::window(std::size_t turn, std::size_t size) {
   sized_buffer& chosen = windows_[turn];

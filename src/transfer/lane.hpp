@@ -10,6 +10,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 namespace clsoa::detail {
 
@@ -24,13 +25,10 @@ struct slot {
 /// A stream, with the staging memory of one transfer at a time. The memory grows as it is needed.
 class lane {
  public:
-  static constexpr std::size_t ring_size = 4;
-
   /// On the program's queue, for transfers that the caller waits for.
-  explicit lane(runtime& owner) : owner_(owner), stream_(owner.stream()), in_background_(false) {}
-  /// On a queue of its own, beside the program's kernels.
-  lane(runtime& owner, command_stream stream)
-      : owner_(owner), stream_(std::move(stream)), in_background_(true) {}
+  explicit lane(runtime& owner);
+  /// On a queue of its own, beside the program's kernels, for transfers that go one way.
+  lane(runtime& owner, direction way);
 
   [[nodiscard]] runtime& owner() const noexcept { return owner_; }
   [[nodiscard]] const command_stream& stream() const noexcept { return stream_; }
@@ -44,6 +42,7 @@ class lane {
   /// Hold this throughout a transfer.
   [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
 
+  [[nodiscard]] std::size_t ring_size() const noexcept { return ring_.size(); }
   /// The next slot of the ring, once the device is done with it.
   slot& next_slot(std::size_t size);
 
@@ -74,7 +73,7 @@ class lane {
   bool in_background_;
   std::mutex mutex_;
   std::atomic<bool> allocating_{false};
-  std::array<slot, ring_size> ring_;
+  std::vector<slot> ring_;
   std::size_t turn_ = 0;
   std::array<sized_buffer, 2> windows_;
   std::optional<command_stream> link_stream_;

@@ -1,7 +1,7 @@
 #include "runtime/thread_pool.hpp"
-#include "transfer/batches.hpp"
 #include "transfer/device_convert.hpp"
 #include "transfer/paths.hpp"
+#include "transfer/ring.hpp"
 #include "transfer/tuning.hpp"
 
 #include <algorithm>
@@ -45,7 +45,7 @@ class raw_transfer {
   void run() {
     const finish_on_failure before_unpinning(link_);
     const std::vector<piece> pieces = plan();
-    if (job_.is_upload()) hand_over(kernels_.marker(), kernels_, link_);
+    if (job_.is_upload() && &link_ != &kernels_) hand_over(kernels_.marker(), kernels_, link_);
     if (pinned_) {
       event last;
       for (const piece& each : pieces) last = enqueue(each, each.host);
@@ -60,9 +60,9 @@ class raw_transfer {
 
  private:
   std::vector<piece> plan() {
-    // Several pieces even for a modest transfer, so that copying overlaps the link.
+    // Two pieces even for a modest transfer, so that copying overlaps the link.
     const std::size_t most =
-        pinned_ ? bytes() : std::clamp(round_up(bytes() / 8, 4096), tuning.slot / 8, tuning.slot);
+        pinned_ ? bytes() : std::min(round_up(bytes() / 2 + 1, 4096), tuning.slot);
     std::vector<piece> pieces;
     for (std::size_t first = range_.first; first < range_.end(); first += per_window_) {
       const std::size_t turn = (first - range_.first) / per_window_ % lane_.window_count();
@@ -118,11 +118,16 @@ class raw_transfer {
   }
 
   void upload_through_ring(const std::vector<piece>& pieces) {
-    for (const piece& each : pieces) {
-      slot& place = lane_.next_slot(each.device.row_size);
-      parallel_copy(place.data.get(), each.host, each.device.row_size, job_.way);
-      place.busy_until = enqueue_write(each, place.data.get());
-    }
+    write_through_ring(
+        lane_, pieces.size(),
+        [&](std::size_t index) -> slot_in_use {
+          const piece& each = pieces[index];
+          slot& place = lane_.next_slot(each.device.row_size);
+          return {&place, start_copy(place.data.get(), each.host, each.device.row_size, job_.way)};
+        },
+        [&](std::size_t index, slot& place) {
+          place.busy_until = enqueue_write(pieces[index], place.data.get());
+        });
   }
 
   void download_through_ring(const std::vector<piece>& pieces) {
@@ -134,8 +139,8 @@ class raw_transfer {
           return place;
         },
         [&](std::size_t index, const slot& place) {
-          parallel_copy(pieces[index].host, place.data.get(), pieces[index].device.row_size,
-                        job_.way);
+          return start_copy(pieces[index].host, place.data.get(), pieces[index].device.row_size,
+                            job_.way);
         });
   }
 

@@ -1,6 +1,7 @@
 #include "transfer/batches.hpp"
 #include "transfer/host_convert.hpp"
 #include "transfer/paths.hpp"
+#include "transfer/ring.hpp"
 #include "transfer/tuning.hpp"
 
 #include <algorithm>
@@ -86,7 +87,10 @@ std::size_t transfer_staged(const transfer& job, lane& through) {
           exchange(direction::download, place, job, batches[piece], stream);
           return place;
         },
-        [&](std::size_t piece, const slot& place) { convert_batch(place, job, batches[piece]); });
+        [&](std::size_t piece, const slot& place) {
+          convert_batch(place, job, batches[piece]);
+          return parallel_job();
+        });
   }
   return moved;
 }

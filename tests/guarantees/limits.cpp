@@ -309,6 +309,25 @@ TEST_CASE("without pinned memory, transfers carry on", "[limits]") {
   CHECK(holds(v, expected));
 }
 
+TEST_CASE("slots and windows stay within 256 MB when every lane is in use", "[limits][slow]") {
+  if (!has_layer()) return;
+  const disguised_device device(with_shared_memory(false));
+  const clsoa::queue on(fresh_native_queue());
+  const std::vector<Light> expected = numbered_lights(36 * mebibyte / sizeof(Light));
+  std::vector containers(2, clsoa::struct_of_arrays<Light>(on, expected.size()));
+  std::vector results(2, std::vector<Light>(expected.size()));
+  const std::size_t before = layer::count().buffer_bytes;
+
+  containers[0].upload(expected);
+  for (auto& each : containers) each.upload_async(expected);
+  for (const std::size_t k : {0U, 1U}) containers[k].download_async(results[k]);
+  on.finish();
+  CHECK((results[0] == expected && results[1] == expected));
+  CHECK(layer::count().buffer_bytes - before <= 256'000'000);
+  on.trim();
+  CHECK(layer::count().buffer_bytes <= before);
+}
+
 // The device is never pinned for again, so this runs in a process of its own.
 TEST_CASE("pins and scratch memory are given up before an allocation fails", "[.shortage]") {
   if (!has_layer()) return;
