@@ -46,11 +46,15 @@ class kernel {
 /// handle), from parameter `first` on, and returns the index after the last one set.
 ///
 /// This is what uploads containers and marks them as changed, so call it before every enqueue,
-/// leave the containers alone in between, and enqueue on their queue. Arguments are checked if the
-/// kernel was built with `-cl-kernel-arg-info`; otherwise scalars go as they are and every column
-/// counts as written.
+/// leave the containers alive and alone in between, and enqueue on their queue. Arguments are
+/// checked if the kernel was built with `-cl-kernel-arg-info`; otherwise scalars go as they are and
+/// every column counts as written.
 template <detail::handle_to<cl_kernel> Native, class... Args>
 cl_uint set_args(const Native& native, cl_uint first, Args&&... args) {
+  // A deduced reference is no container, so this finds the temporaries.
+  static_assert(!(detail::is_container<std::remove_cv_t<Args>> || ...),
+                "clsoa: this temporary container would be destroyed before the kernel is enqueued; "
+                "give it a name");
   const std::array<detail::argument, sizeof...(Args)> list{detail::make_argument(args)...};
   return detail::set_arguments(detail::raw<cl_kernel>(native), first, list);
 }
