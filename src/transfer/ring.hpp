@@ -32,8 +32,8 @@ void write_through_ring(const lane& through, std::size_t pieces, Prepare prepare
   }
 }
 
-/// `request(n)` enqueues piece n and returns its slot. Once it has arrived, `consume(n, slot)`
-/// returns the job that empties the slot.
+/// `request(n)` enqueues and flushes piece n, and returns its slot. Once it has arrived,
+/// `consume(n, slot)` returns the job that empties the slot.
 template <class Request, class Consume>
 void read_through_ring(const lane& through, std::size_t pieces, Request request, Consume consume) {
   std::vector<slot_in_use> ring(through.ring_size());
@@ -42,7 +42,6 @@ void read_through_ring(const lane& through, std::size_t pieces, Request request,
       auto& [place, copying] = ring[requested % ring.size()];
       copying.finish();
       place = &request(requested);
-      through.stream().flush();
     }
     auto& [place, copying] = ring[piece % ring.size()];
     wait(std::exchange(place->busy_until, {}));

@@ -85,6 +85,7 @@ std::size_t transfer_staged(const transfer& job, lane& through) {
         [&](std::size_t piece) -> slot& {
           slot& place = slot_for(batches[piece]);
           exchange(direction::download, place, job, batches[piece], stream);
+          stream.flush();
           return place;
         },
         [&](std::size_t piece, const slot& place) {
