@@ -23,8 +23,9 @@ void launch(benchmark::State& state) {
 
   const cl::CommandQueue queue = clsoa::default_queue().native();
   const cl::Kernel raw = dim.native();
-  const std::array columns{lights.buffer(&Light::pos), lights.buffer(&Light::color),
-                           lights.buffer(&Light::intensity)};
+  const std::array columns{device_buffer(lights.size() * sizeof(cl_float3)),
+                           device_buffer(lights.size() * sizeof(cl_float3)),
+                           device_buffer(lights.size() * sizeof(float))};
   const bool with_event = state.range(0) == 1;
   const auto by_hand = [&] {
     const cl_ulong size = lights.size();
@@ -120,5 +121,5 @@ CLSOA_BENCHMARK(launch, 101)->Arg(1)->Arg(0);
 CLSOA_BENCHMARK(host_index_loop, 11);
 CLSOA_BENCHMARK(host_range_for, 11);
 CLSOA_BENCHMARK(host_push_back, 3);
-CLSOA_BENCHMARK(compile_example, 3);
+CLSOA_BENCHMARK(compile_example, 7);
 CLSOA_BENCHMARK(compile_wide, 3);

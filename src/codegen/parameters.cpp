@@ -25,7 +25,7 @@ std::string pointee_of(const schema& record, const column& target) {
 std::vector<parameter> view_parameters(const schema& record, std::string_view stem,
                                        bool read_only) {
   std::vector<parameter> result{{"ulong", marked(stem, view_marker, record)}};
-  if (record.has_planes()) result.push_back({"ulong", concat(stem, infix, "pitch")});
+  if (record.has_planes) result.push_back({"ulong", concat(stem, infix, "pitch")});
   for (std::size_t index = 0; index < record.visible_columns; ++index) {
     result.push_back({global_pointer(pointee_of(record, record.columns[index]), read_only),
                       concat(stem, infix, index), true});

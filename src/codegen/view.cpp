@@ -87,8 +87,7 @@ std::string constructor(const schema& record, bool read_only) {
   const std::string type = view_type(record, read_only);
   return define_function(
       concat(type, ' ', type, "_of(\n    ", declaration_list(list, ",\n    "), ')'),
-      new_view(record, read_only, list[0].name, record.has_planes() ? list[1].name : "0",
-               pointers));
+      new_view(record, read_only, list[0].name, record.has_planes ? list[1].name : "0", pointers));
 }
 
 std::string as_const(const schema& record) {

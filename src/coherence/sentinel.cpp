@@ -10,7 +10,7 @@
 namespace clsoa::detail {
 namespace {
 
-constexpr std::size_t spread = 16;
+constexpr std::size_t spread = 8;
 
 // Padding is left out: a compiler may write it at will.
 const field* first_difference(const schema& type, const std::byte* a, const std::byte* b) {
@@ -25,15 +25,15 @@ const field* first_difference(const schema& type, const std::byte* a, const std:
 
 }  // namespace
 
-/// Calls `visit(first record, count, offset into the copies)`.
+/// Calls `visit(first record, count, index among the copies)`.
 template <class Visit>
 void sentinel::for_each_overlap(record_range range, Visit visit) const {
+  const std::size_t limit = std::min(range.end(), size_);
   std::size_t before = 0;
   for (const record_range& each : watched_) {
     const std::size_t first = std::max(each.first, range.first);
-    const std::size_t end = std::min({each.end(), range.end(), size_});
-    if (first < end)
-      visit(first, end - first, (before + first - each.first) * type_->record_size());
+    const std::size_t end = std::min(each.end(), limit);
+    if (first < end) visit(first, end - first, before + first - each.first);
     before += each.count;
   }
 }
@@ -62,12 +62,23 @@ void sentinel::watch(const schema& type, const std::byte* records, std::size_t s
 }
 
 void sentinel::verify(std::byte* records, record_range range, const ledger& history) const {
+  if (watched_.empty()) return;
+  // Every launch comes here, so this loop is kept apart from the search for what has changed.
+  bool differs = false;
+  for_each_overlap(range, [&differs, records, copies = copies_.data(), size = type_->record_size()](
+                              std::size_t first, std::size_t count, std::size_t copy) {
+    differs |= std::memcmp(records + first * size, copies + copy * size, count * size) != 0;
+  });
+  if (differs) undo_changes(records, range, history);
+}
+
+void sentinel::undo_changes(std::byte* records, record_range range, const ledger& history) const {
   const field* changed = nullptr;
   std::size_t culprit = 0;
-  for_each_overlap(range, [&](std::size_t first, std::size_t count, std::size_t offset) {
+  for_each_overlap(range, [&](std::size_t first, std::size_t count, std::size_t copy) {
     const std::size_t size = type_->record_size();
-    if (std::memcmp(records + first * size, &copies_[offset], count * size) == 0) return;
-    for (std::size_t index = first; index < first + count; ++index, offset += size) {
+    for (std::size_t index = first, offset = copy * size; index < first + count;
+         ++index, offset += size) {
       std::byte* record = records + index * size;
       if (std::memcmp(record, &copies_[offset], size) == 0 ||
           history.written_since_binding(index)) {
@@ -91,9 +102,9 @@ void sentinel::verify(std::byte* records, record_range range, const ledger& hist
 }
 
 void sentinel::refresh(const std::byte* records, record_range range) noexcept {
-  for_each_overlap(range, [&](std::size_t first, std::size_t count, std::size_t offset) {
+  for_each_overlap(range, [&](std::size_t first, std::size_t count, std::size_t copy) {
     const std::size_t size = type_->record_size();
-    std::memcpy(&copies_[offset], records + first * size, count * size);
+    std::memcpy(&copies_[copy * size], records + first * size, count * size);
   });
 }
 

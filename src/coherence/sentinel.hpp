@@ -36,6 +36,7 @@ class sentinel {
  private:
   template <class Visit>
   void for_each_overlap(record_range range, Visit visit) const;
+  void undo_changes(std::byte* records, record_range range, const ledger& history) const;
 
   const schema* type_ = nullptr;
   std::size_t size_ = 0;

@@ -26,6 +26,7 @@ void binder::reset() noexcept {
   bound_.clear();
   uses_.clear();
   buffers_.clear();
+  has_exposed_columns_ = false;
 }
 
 void binder::set(cl_uint index, std::size_t size, const void* value) {
@@ -36,13 +37,15 @@ void binder::set(cl_uint index, std::size_t size, const void* value) {
   traced_[index] = {size, value};
 }
 
-void binder::set_buffer(cl_uint index, const bound_buffer& each, const traced_column& column) {
+void binder::set_buffer(cl_uint index, const bound_buffer& each) {
   set(index, sizeof(cl_mem), &each.buffer);
   if (each.buffer != nullptr) buffers_.push_back(each);
-  if (traced_.empty()) [[likely]]
-    return;
-  traced_[index].argument = each.from.target->name;
-  if (each.from.member != nullptr) traced_[index].argument += "." + each.from.member->path;
+  if (!traced_.empty()) trace_buffer(index, each.from);
+}
+
+void binder::trace_buffer(cl_uint index, const origin& from, const traced_column& column) {
+  traced_[index].argument = from.target->name;
+  if (from.member != nullptr) traced_[index].argument += "." + from.member->path;
   traced_[index].column = column;
 }
 
@@ -116,7 +119,7 @@ cl_uint binder::add_view(const origin& from, cl_uint first, const container* sou
     uses_.push_back({columns.empty() ? index : columns[index],
                      how.reads || index >= view.visible_columns, how.writes});
   }
-  return static_cast<cl_uint>(view.visible_columns + (view.has_planes() ? 2 : 1));
+  return static_cast<cl_uint>(view.visible_columns + (view.has_planes ? 2 : 1));
 }
 
 cl_uint binder::add_block(const origin& from, const argument& given) {
@@ -182,13 +185,23 @@ void binder::set_container(const bound_container& each, const runtime_ptr& on) {
   cl_uint next = each.first;
   if (each.view != nullptr) {
     set(next++, sizeof(size), &size);
-    if (each.view->has_planes()) set(next++, sizeof(pitch), &pitch);
+    if (each.view->has_planes) set(next++, sizeof(pitch), &pitch);
   }
+  // No other argument can hold a column that the program has never seen.
+  const bool is_exposed = store != nullptr && store->is_exposed();
+  const bool needs_checks = is_exposed || each.from.target->is_constant ||
+                            std::ranges::count(bound_, each.source, &bound_container::source) > 1;
+  has_exposed_columns_ = has_exposed_columns_ || is_exposed;
   for (const column_use& use : uses.first(each.view != nullptr ? each.view->visible_columns : 1)) {
     cl_mem buffer = size > 0 ? store->device().buffers[use.column].get() : nullptr;
-    set_buffer(
-        next++, {buffer, each.from, use.writes, true},
-        {store, store != nullptr ? store->device().type : nullptr, use.column, size, use.writes});
+    set(next, sizeof(cl_mem), &buffer);
+    if (needs_checks && size > 0) buffers_.push_back({buffer, each.from, use.writes, true});
+    if (!traced_.empty()) [[unlikely]] {
+      trace_buffer(
+          next, each.from,
+          {store, store != nullptr ? store->device().type : nullptr, use.column, size, use.writes});
+    }
+    ++next;
   }
 }
 
@@ -197,6 +210,7 @@ void binder::apply(const runtime_ptr& on) {
     in_context([&] { return concat(label(), ", ", label(each.from)); },
                [&] { set_container(each, on); });
   }
+  if (buffers_.empty()) return;
   refuse_aliases();
   if (on) refuse_large_constants(on->caps());
 }
@@ -214,13 +228,18 @@ void binder::refuse_large_constants(const capabilities& caps) const {
 }
 
 void binder::refuse_aliases() {
+  // Only a column that the program holds can be a sub-buffer, or have one.
+  if (has_exposed_columns_) {
+    for (bound_buffer& each : buffers_) each.place = locate(each.buffer);
+  }
   std::sort(buffers_.begin(), buffers_.end(), [](const bound_buffer& a, const bound_buffer& b) {
-    return a.buffer != b.buffer ? std::less<>()(a.buffer, b.buffer)
-                                : a.from.position < b.from.position;
+    return a.place.whole != b.place.whole ? std::less<>()(a.place.whole, b.place.whole)
+                                          : a.from.position < b.from.position;
   });
   for (auto a = buffers_.begin(); a != buffers_.end(); ++a) {
-    for (auto b = a + 1; b != buffers_.end() && b->buffer == a->buffer; ++b) {
-      if ((a->writes || b->writes) && (a->exclusive || b->exclusive)) {
+    for (auto b = a + 1; b != buffers_.end() && b->place.whole == a->place.whole; ++b) {
+      if ((a->writes || b->writes) && (a->exclusive || b->exclusive) &&
+          a->place.overlaps(b->place)) {
         throw error(concat(label(), ": ", label(a->from), " and ", label(b->from),
                            " share a buffer, which the kernel may write. Columns are restrict, so "
                            "bind it once, or pass a copy"));

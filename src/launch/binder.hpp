@@ -4,6 +4,7 @@
 #include "runtime/runtime.hpp"
 #include "runtime/trace.hpp"
 #include "schema/layout.hpp"
+#include "storage/foreign_buffer.hpp"
 
 #include <clsoa/detail/argument.hpp>
 #include <clsoa/detail/container.hpp>
@@ -67,12 +68,14 @@ class binder {
     origin from;
     bool writes;
     bool exclusive;  ///< A column, or declared restrict.
+    buffer_part place{buffer};
   };
 
   [[nodiscard]] static std::string label(const origin& from);
   [[nodiscard]] std::span<const column_use> uses_of(const bound_container& each) const;
   void set(cl_uint index, std::size_t size, const void* value);
-  void set_buffer(cl_uint index, const bound_buffer& each, const traced_column& column = {});
+  void set_buffer(cl_uint index, const bound_buffer& each);
+  void trace_buffer(cl_uint index, const origin& from, const traced_column& column = {});
 
   void add_value(const port& target, const argument& given);
   void add_memory(const origin& from, const argument& given);
@@ -91,7 +94,8 @@ class binder {
   std::size_t local_bytes_ = 0;
   std::vector<bound_container> bound_;
   std::vector<column_use> uses_;
-  std::vector<bound_buffer> buffers_;
+  std::vector<bound_buffer> buffers_;  ///< Those that need checks.
+  bool has_exposed_columns_ = false;
   std::vector<std::byte> block_bytes_;
   std::map<const schema*, interleaving> block_layouts_;
   std::vector<traced_parameter> traced_;

@@ -34,12 +34,12 @@ void command_log::add(cl_event command, bool is_launch) noexcept {
   } else {
     note(at, retained);
   }
-  // Asking after a pending command can be slow, so it is done seldom.
+  // Asking after a command can be slow, so it is done seldom, and not for the latest.
   constexpr position interval = 64;
   constexpr position likely_pending = 4;
   if (end_ % interval != 0) return;
   ask_voucher(end_ - likely_pending);
-  drop_ended();
+  drop_ended(end_ - likely_pending);
 }
 
 void command_log::fail(position at, cl_int status) noexcept {
@@ -65,8 +65,8 @@ void command_log::ask_voucher(position before) noexcept {
   if (before > first_) has_ended(before - 1);
 }
 
-void command_log::drop_ended() noexcept {
-  while (first_ < end_ && has_ended(first_)) ++first_;
+void command_log::drop_ended(position before) noexcept {
+  while (first_ < before && has_ended(first_)) ++first_;
 }
 
 void command_log::note(position at, cl_int status) noexcept {
@@ -92,7 +92,7 @@ void command_log::wait_until(position end) noexcept {
 
 void command_log::wait_until(position end, std::unique_lock<std::mutex>& lock) noexcept {
   ask_voucher(end);
-  for (drop_ended(); first_ < end; drop_ended()) {
+  for (drop_ended(end); first_ < end; drop_ended(end)) {
     cl_event last = ring_[(has_ended(end - 1) ? first_.load() : end - 1) % capacity];
     if (clRetainEvent(last) != CL_SUCCESS) continue;
     // The command may be waiting for a thread that needs the lock.

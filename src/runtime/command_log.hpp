@@ -72,7 +72,7 @@ class command_log {
   // These need the lock.
   bool has_ended(position at) noexcept;
   void ask_voucher(position before) noexcept;
-  void drop_ended() noexcept;
+  void drop_ended(position before) noexcept;
   void note(position at, cl_int status) noexcept;
   void mark_reported() noexcept;
   void wait_until(position end, std::unique_lock<std::mutex>& lock) noexcept;

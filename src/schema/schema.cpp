@@ -114,6 +114,8 @@ std::unique_ptr<schema> build_schema(const shape& type) {
                         [](const field& leaf) { return !leaf.hidden; });
   add_handles(result->root, 0, "", 0, result->handles);
   assign_columns(*result);
+  result->has_planes =
+      std::ranges::any_of(result->columns, [](const column& each) { return each.planes > 1; });
   result->fingerprint = digest(describe_device_layout(*result));
   return result;
 }
@@ -148,11 +150,6 @@ std::size_t field::host_offset_of(std::size_t k) const {
     k /= each->extent;
   }
   return offset;
-}
-
-bool schema::has_planes() const {
-  return std::any_of(columns.begin(), columns.end(),
-                     [](const column& each) { return each.planes > 1; });
 }
 
 std::string schema::display_name() const {

@@ -64,6 +64,7 @@ struct schema {
   std::vector<field> fields;  ///< Hidden ones last; likewise the columns.
   std::vector<column> columns;
   std::size_t visible_columns = 0;
+  bool has_planes = false;  ///< In any column.
   std::vector<block_handle> handles;
 
   /// Eight hex digits that differ, but for chance, between types whose device layouts differ.
@@ -72,7 +73,6 @@ struct schema {
   [[nodiscard]] std::size_t record_size() const { return root.size; }
   /// A bare scalar or vector.
   [[nodiscard]] bool is_value() const { return root.kind == shape_kind::value; }
-  [[nodiscard]] bool has_planes() const;
 
   /// For messages: "geo::Light", "float3".
   [[nodiscard]] std::string display_name() const;

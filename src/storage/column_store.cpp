@@ -216,7 +216,7 @@ void column_store::exchange(columns& fresh, std::size_t count) {
   } else {
     begin_use(uses);
     std::swap(device_, fresh);
-    if (std::exchange(exposed_, false)) std::ranges::fill(fresh.buffers, memory());
+    if (exposed_.exchange(false)) std::ranges::fill(fresh.buffers, memory());
   }
   wrote(uses);
 }

@@ -52,6 +52,7 @@ class column_store {
   void end_use(cl_event last) noexcept;
   /// The program has a buffer, and may use it at any time.
   void expose() noexcept;
+  [[nodiscard]] bool is_exposed() const noexcept { return exposed_; }
   /// Whether a buffer from elsewhere is this column's, or shares bytes with it.
   [[nodiscard]] bool shares(std::size_t column, cl_mem buffer);
   /// Throws clsoa::error if `buffer`, which the message calls `what`, shares bytes with any column.
@@ -103,7 +104,7 @@ class column_store {
   std::atomic<command_log::position> awaited_at_{0};  ///< When the queue last began to.
   event last_use_;          ///< Null: anything on the queue may be using the columns.
   bool untracked_ = false;  ///< The same, for good.
-  bool exposed_ = false;
+  std::atomic<bool> exposed_{false};
   std::thread::id user_;
 };
 

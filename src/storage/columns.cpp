@@ -67,7 +67,7 @@ columns allocate_columns(runtime& owner, const schema& type, std::size_t count) 
   columns result(type);
   // Each plane then starts where a warp's accesses do.
   constexpr std::size_t warp = 32;
-  const bool aligns = type.has_planes() && count >= 8 * warp;
+  const bool aligns = type.has_planes && count >= 8 * warp;
   result.capacity = std::min(aligns ? round_up(count, warp) : count, max_records(owner, type));
   allocate_missing(owner, result);
   return result;

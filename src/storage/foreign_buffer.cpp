@@ -3,7 +3,6 @@
 #include "schema/text.hpp"
 
 #include <cstdint>
-#include <tuple>
 
 namespace clsoa::detail {
 
@@ -25,17 +24,13 @@ void require_buffer(const runtime& owner, cl_mem buffer, std::size_t size, std::
   }
 }
 
-bool overlap(cl_mem a, cl_mem b) {
-  const auto place_of = [](cl_mem buffer) {
-    auto* parent =
-        query<cl_mem>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_ASSOCIATED_MEMOBJECT});
-    const auto begin = query<std::size_t>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_OFFSET});
-    const auto size = query<std::size_t>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_SIZE});
-    return std::tuple(parent != nullptr ? parent : buffer, begin, begin + size);
-  };
-  const auto [a_whole, a_begin, a_end] = place_of(a);
-  const auto [b_whole, b_begin, b_end] = place_of(b);
-  return a_whole == b_whole && a_begin < b_end && b_begin < a_end;
+buffer_part locate(cl_mem buffer) {
+  auto* parent =
+      query<cl_mem>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_ASSOCIATED_MEMOBJECT});
+  if (parent == nullptr) return {buffer};
+  const auto begin = query<std::size_t>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_OFFSET});
+  const auto size = query<std::size_t>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_SIZE});
+  return {parent, begin, begin + size};
 }
 
 }  // namespace clsoa::detail

@@ -5,6 +5,7 @@
 #include "runtime/runtime.hpp"
 
 #include <cstddef>
+#include <cstdint>
 
 namespace clsoa::detail {
 
@@ -13,7 +14,20 @@ namespace clsoa::detail {
 void require_buffer(const runtime& owner, cl_mem buffer, std::size_t size,
                     std::size_t alignment = sizeof(cl_uint4));
 
-/// Whether two buffers share a byte. A sub-buffer is a part of its parent.
-bool overlap(cl_mem a, cl_mem b);
+/// Some or all of a buffer's bytes.
+struct buffer_part {
+  cl_mem whole = nullptr;
+  std::size_t begin = 0;
+  std::size_t end = SIZE_MAX;
+
+  [[nodiscard]] bool overlaps(const buffer_part& other) const noexcept {
+    return whole == other.whole && begin < other.end && other.begin < end;
+  }
+};
+
+/// A sub-buffer is a part of its parent.
+buffer_part locate(cl_mem buffer);
+
+inline bool overlap(cl_mem a, cl_mem b) { return locate(a).overlaps(locate(b)); }
 
 }  // namespace clsoa::detail
