@@ -28,7 +28,17 @@ std::vector<T> contents(const clsoa::queue& on, const cl::Buffer& buffer) {
   return values;
 }
 
+struct Spectrum {
+  float total;
+  cl_float8 bands;
+};
+
 }  // namespace
+
+template <>
+struct clsoa::record_traits<Spectrum> {
+  static constexpr auto options = clsoa::options(clsoa::together());
+};
 
 TEST_CASE("the program builds and enqueues for itself, with or without argument information") {
   const char* options = GENERATE(as<const char*>(), "", "-cl-kernel-arg-info");
@@ -81,6 +91,11 @@ TEST_CASE("the program's buffers serve as columns") {
   light_kernel("dim")(3, lights, 2);
   CHECK(contents<float>(on, powers) == std::vector<float>{2, 4, 6});
   CHECK(records_of(lights)[2] == Light{{}, {}, 6});
+
+  const columns_t& same = lights;
+  lights = same;
+  lights.fill({{}, {}, 7});
+  CHECK(contents<float>(on, powers) == std::vector<float>{7, 7, 7});
 
   const cl::Buffer tight = buffer_of(on, std::vector<clsoa::float3>(3));
   const cl::Buffer foreign = buffer_of<float>(clsoa::queue(fresh_native_queue()), {1, 2, 3});
@@ -160,6 +175,15 @@ TEST_CASE("parts of one buffer can be columns, unless they overlap") {
   auto pairs = beside_first(part_at(2 * step));
   pairs.fill({1, 2});
   CHECK(clsoa::count_if(pairs, "r.a == 1 && r.b == 2") == 8);
+
+  const clsoa::kernel copy = clsoa::build<>(R"(
+    kernel void copy(global float* to, global const float* from) { to[0] = from[0]; })")
+                                 .kernel("copy");
+  auto across = clsoa::struct_of_arrays<float>::adopt(on, 8, {{{}, part_at(step)}});
+  check_error([&] { copy(1, pairs.field(&Pair::a), across); }, {"share a buffer"});
+  check_error([&] { copy(1, part_at(step), pairs.field(&Pair::b)); }, {"share a buffer"});
+  copy(1, pairs.field(&Pair::a), pairs.field(&Pair::b));
+  CHECK(clsoa::count_if(pairs, "r.a == 2") == 1);
 }
 
 TEST_CASE("a buffer over misaligned host memory is refused") {
@@ -173,6 +197,20 @@ TEST_CASE("a buffer over misaligned host memory is refused") {
         (void)clsoa::struct_of_arrays<float>::adopt(on, 8, {{{}, wrapper}});
       },
       {"not aligned to 16 bytes"});
+  const auto table = clsoa::arg("table", clsoa::buffer<const clsoa::float4>(wrapper));
+  check_error([&] { clsoa::for_each(lights, "r.intensity = table[0].x;", table); },
+              {"table", "not aligned to 16 bytes"});
+}
+
+TEST_CASE("an adopted buffer must be aligned for every field that shares it") {
+  const clsoa::queue& on = clsoa::default_queue();
+  alignas(32) std::array<float, 20> memory{};
+  const cl::Buffer wrapper(on.context(), cl_mem_flags{CL_MEM_USE_HOST_PTR}, 64, &memory[4]);
+  check_error(
+      [&] {
+        (void)clsoa::struct_of_arrays<Spectrum>::adopt(on, 1, {{&Spectrum::total, wrapper}});
+      },
+      {"not aligned to 32 bytes"});
 }
 
 TEST_CASE("reference counts end where they began") {

@@ -205,6 +205,16 @@ TEST_CASE("a blocking transfer or a mapping may follow an asynchronous one at on
   }
 }
 
+TEST_CASE("an empty asynchronous transfer ends after those before it", "[slow]") {
+  const std::vector<Light> expected = numbered_lights(1000000);
+  clsoa::struct_of_arrays<Light> columns(expected.size());
+  std::vector<Light> results(expected.size());
+  columns.upload(expected);
+  columns.download_async(results);
+  REQUIRE(columns.download_async(std::span(results).first(0)).wait() == CL_SUCCESS);
+  CHECK(results.back() == expected.back());
+}
+
 TEST_CASE("transfers and launches wait for the program's event without blocking it", "[slow]") {
   const clsoa::queue on(fresh_native_queue());
   const auto dim = clsoa::build<Light>(on, light_source).kernel("dim");

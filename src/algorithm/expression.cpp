@@ -167,7 +167,7 @@ bound_expression::bound_expression(const workshop& shop, const container& record
   for (const named_value& each : given.values) {
     if (!each.buffer) continue;
     in_context([&] { return concat("arg(", in_quotes(each.name), ')'); },
-               [&] { require_buffer(*shop.on(), each.buffer.get(), 0, 1); });
+               [&] { require_buffer(*shop.on(), each.buffer.get(), 0, device_size(each.type)); });
   }
   kernel_ = shop.fit(sizeof(cl_uint), [&](std::size_t size) -> library_kernel& {
     built_expression& built =

@@ -34,8 +34,11 @@ void copy(const array_core& array, column_store* store, direction way, const sel
 event copy_async(const array_core& array, column_store* store, direction way,
                  const record_span& host) {
   require_records(verb(way), array.type(), host.range, array.size());
-  if (host.range.count == 0) return array.owner()->stream().marker();
-  return store->copy_async(way, select(array.type(), host.members), host.range, host.records);
+  if (host.range.count > 0) {
+    return store->copy_async(way, select(array.type(), host.members), host.range, host.records);
+  }
+  if (store != nullptr) store->begin_use({});  // Even this ends after the transfers before it.
+  return array.owner()->stream().marker();
 }
 
 void adopt_column(const runtime& owner, columns& target, const adopted_column& given) {
@@ -47,9 +50,12 @@ void adopt_column(const runtime& owner, columns& target, const adopted_column& g
     return concat("adopting a buffer for ", type.display_name(leaf), ", at ", each,
                   " bytes a record", padded ? " (clsoa::packed would drop the fourth lane)" : "");
   };
+  std::size_t alignment = sizeof(cl_uint4);
+  for (const std::size_t member : type.columns[leaf.column].fields) {
+    alignment = std::max(alignment, device_size(type.fields[member].type));
+  }
   in_context(context, [&] {
-    require_buffer(owner, given.buffer, target.capacity * each,
-                   std::max(sizeof(cl_uint4), device_size(leaf.type)));
+    require_buffer(owner, given.buffer, target.capacity * each, alignment);
     if (target.buffers[leaf.column]) throw error("the column is listed twice");
     for (const memory& other : target.buffers) {
       if (other && overlap(other.get(), given.buffer))
@@ -73,8 +79,13 @@ array_core::array_core(array_core&& other) noexcept : array_core(other.describe_
   swap(other);
 }
 
-array_core& array_core::operator=(array_core other) noexcept {
-  swap(other);
+array_core& array_core::operator=(const array_core& other) {
+  if (this != &other) array_core(other).swap(*this);  // A copy would let adopted buffers go.
+  return *this;
+}
+
+array_core& array_core::operator=(array_core&& other) noexcept {
+  array_core(std::move(other)).swap(*this);
   return *this;
 }
 

@@ -26,7 +26,8 @@ class array_core final : public container {
   array_core(schema_getter describe, runtime_ptr on) noexcept;
   array_core(const array_core& other);
   array_core(array_core&& other) noexcept;
-  array_core& operator=(array_core other) noexcept;
+  array_core& operator=(const array_core& other);
+  array_core& operator=(array_core&& other) noexcept;
   ~array_core();
 
   void swap(array_core& other) noexcept;
