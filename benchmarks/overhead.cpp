@@ -117,9 +117,9 @@ void compile_wide(benchmark::State& state) {
 
 }  // namespace
 
-CLSOA_BENCHMARK(launch, 101)->Arg(1)->Arg(0);
-CLSOA_BENCHMARK(host_index_loop, 11);
-CLSOA_BENCHMARK(host_range_for, 11);
+CLSOA_BENCHMARK(launch, 401)->Arg(1)->Arg(0);
+CLSOA_BENCHMARK(host_index_loop, 21);
+CLSOA_BENCHMARK(host_range_for, 31);
 CLSOA_BENCHMARK(host_push_back, 3);
 CLSOA_BENCHMARK(compile_example, 7);
 CLSOA_BENCHMARK(compile_wide, 3);

@@ -259,13 +259,13 @@ void both_ways(benchmark::State& state) {
 
 }  // namespace
 
-CLSOA_BENCHMARK(vector_of_lights, 11)->DenseRange(0, 1);
+CLSOA_BENCHMARK(vector_of_lights, 31)->DenseRange(0, 1);
 CLSOA_BENCHMARK(first_upload, 3);
 CLSOA_BENCHMARK(plain_vector, 9)->DenseRange(0, 1);
 CLSOA_BENCHMARK(vector_round_trip, 9);
 CLSOA_BENCHMARK(one_field, 11)->DenseRange(0, 1);
 CLSOA_BENCHMARK(one_record, 11);
-CLSOA_BENCHMARK(streamed, 7)->ArgsProduct({{0, 1}, {0, 1, 2}});
+CLSOA_BENCHMARK(streamed, 15)->ArgsProduct({{0, 1}, {0, 1, 2}});
 CLSOA_BENCHMARK(both_ways, 7);
 CLSOA_BENCHMARK(vector_of_3_bytes, 21)->DenseRange(0, 1);
 CLSOA_BENCHMARK(vector_of_84_bytes, 5)->DenseRange(0, 1);
