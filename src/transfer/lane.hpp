@@ -45,6 +45,8 @@ class lane {
   [[nodiscard]] std::size_t ring_size() const noexcept { return ring_.size(); }
   /// The next slot of the ring, once the device is done with it.
   slot& next_slot(std::size_t size);
+  /// Goes back to the first slot, so that small transfers do not allocate and pin every one.
+  void rewind() noexcept { turn_ = 0; }
 
   /// A split or join waits behind any running kernel, so a background lane has one large window,
   /// and few of them. The other has two small ones, which keep the link busy by turns.

@@ -35,7 +35,7 @@ void write_through_ring(const lane& through, std::size_t pieces, Prepare prepare
 /// `request(n)` enqueues and flushes piece n, and returns its slot. Once it has arrived,
 /// `consume(n, slot)` returns the job that empties the slot.
 template <class Request, class Consume>
-void read_through_ring(const lane& through, std::size_t pieces, Request request, Consume consume) {
+void read_through_ring(lane& through, std::size_t pieces, Request request, Consume consume) {
   std::vector<slot_in_use> ring(through.ring_size());
   for (std::size_t requested = 0, piece = 0; piece < pieces; ++piece) {
     for (; requested < pieces && requested < piece + ring.size() / 2; ++requested) {
@@ -47,6 +47,7 @@ void read_through_ring(const lane& through, std::size_t pieces, Request request,
     wait(std::exchange(place->busy_until, {}));
     copying = consume(piece, *place);
   }
+  if (pieces == 1) through.rewind();  // The stream is in order, so no slot is busy now.
 }
 
 }  // namespace clsoa::detail

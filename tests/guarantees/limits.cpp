@@ -309,6 +309,23 @@ TEST_CASE("without pinned memory, transfers carry on", "[limits]") {
   CHECK(holds(v, expected));
 }
 
+TEST_CASE("small round trips pin no more slots after the first", "[limits]") {
+  if (!has_layer()) return;
+  const disguised_device device(with_shared_memory(false));
+  const clsoa::queue on(fresh_native_queue());
+  std::vector<Light> lights = numbered_lights(100);
+  clsoa::struct_of_arrays<Light> columns(on, lights.size());
+  const auto pins_after_round_trip = [&] {
+    columns.upload(lights);
+    columns.download(lights);
+    return layer::count().pins;
+  };
+  const std::size_t first = pins_after_round_trip();
+  CHECK(first > 0);
+  CHECK(pins_after_round_trip() == first);
+  CHECK(lights == numbered_lights(100));
+}
+
 TEST_CASE("slots and windows stay within 256 MB when every lane is in use", "[limits][slow]") {
   if (!has_layer()) return;
   const disguised_device device(with_shared_memory(false));
