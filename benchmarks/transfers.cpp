@@ -215,15 +215,16 @@ void streamed(benchmark::State& state) {
   }
   const clsoa::kernel shade = partial_kernel("shade");
   // A quarter of the data is on the device.
-  constexpr std::size_t chunks = 32;
-  const std::size_t chunk = lights().size() / chunks;
+  constexpr std::size_t chunks = 40;
+  const std::size_t chunk = (lights().size() / chunks / 256 + 1) * 256;  // Whole work-groups.
   std::vector ring(chunks / 4, clsoa::struct_of_arrays<Light>(chunk));
   const auto ours = [&] {
     for (std::size_t first = 0; first < lights().size(); first += chunk) {
       auto& columns = ring[first / chunk % ring.size()];
-      columns.upload_async(std::span(lights()).subspan(first, chunk));
-      shade(chunk, columns, steps);
-      columns.download_async(std::span(results).subspan(first, chunk));
+      const std::size_t count = std::min(chunk, lights().size() - first);
+      columns.upload_async(std::span(lights()).subspan(first, count));
+      shade(count, columns, steps);
+      columns.download_async(std::span(results).subspan(first, count));
     }
   };
   clsoa::struct_of_arrays<Light> whole(lights().size());
