@@ -26,6 +26,9 @@ int main() {
     })")
                        .kernel("calibrate");
 
+  // Optional: the device then reaches this memory itself, and no thread has to copy it.
+  const clsoa::pinned pin(clsoa::default_queue(), readings);
+
   constexpr std::size_t chunk = 1 << 19;
   std::array both{clsoa::struct_of_arrays<Reading>(chunk), clsoa::struct_of_arrays<Reading>(chunk)};
   for (std::size_t first = 0; first < readings.size(); first += chunk) {

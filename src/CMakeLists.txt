@@ -15,9 +15,10 @@ add_layer(codegen adopt block parameters prelude struct_types syntax transfer_so
 add_layer(coherence ledger sentinel)
 add_layer(runtime build_options capabilities command_log command_stream compiler device_choice handle
           host_memory pinning process_exit runtime runtime_registry status thread_pool)
-add_layer(storage array_core column_store columns container damage foreign_buffer mirror vector_core)
-add_layer(transfer background device_convert host_convert lane mapped raw scattered selection staged
-          transfer)
+add_layer(storage array_core column_store column_transfers columns container damage foreign_buffer
+          mirror vector_core)
+add_layer(transfer conveyor courier device_convert host_convert lane mapped raw raw_plan scattered
+          selection staged transfer)
 add_layer(launch argument_checks binder build_report geometry kernel_state program_state
           set_arguments signature subset values)
 add_layer(algorithm bundle expression expression_source field_uses filter move radix_sort reduce

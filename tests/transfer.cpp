@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <deque>
 #include <numeric>
 #include <utility>
 
@@ -189,6 +190,57 @@ TEST_CASE("asynchronous transfers are ordered with launches and with each other"
   clsoa::default_queue().finish();
   for (Light& each : expected) each.intensity *= 0.5F;
   CHECK((results == expected));
+}
+
+TEST_CASE("asynchronous transfers of any size and kind may be under way together") {
+  const tiny_transfers tiny;
+  const std::vector<std::size_t> sizes{2000, 90, 585, 3, 586, 1171, 74, 0, 300, 1500, 147, 900};
+  struct stream {
+    explicit stream(std::size_t size, unsigned seed)
+        : records(random_records<Light>(size, seed)), values(random_records<int>(size, seed)) {}
+    std::vector<Light> records, records_back = std::vector<Light>(records.size());
+    std::vector<int> values, values_back = std::vector<int>(values.size());
+    clsoa::struct_of_arrays<Light> converted{records.size()};
+    clsoa::struct_of_arrays<int> verbatim{values.size()};
+  };
+  std::deque<stream> streams;
+  std::deque<clsoa::pinned> pins;
+  for (unsigned k = 0; k < sizes.size(); ++k) {
+    const stream& added = streams.emplace_back(sizes[k], k);
+    if (k % 2 == 1) pins.emplace_back(clsoa::default_queue(), added.records);
+    if (k % 3 == 0) pins.emplace_back(clsoa::default_queue(), added.records_back);
+    if (k % 4 == 0) pins.emplace_back(clsoa::default_queue(), added.values);
+  }
+  for (stream& each : streams) {
+    each.converted.upload_async(each.records);
+    each.verbatim.upload_async(each.values);
+  }
+  for (stream& each : streams) {
+    each.verbatim.download_async(each.values_back);
+    each.converted.download_async(each.records_back);
+  }
+  clsoa::default_queue().finish();
+  for (const stream& each : streams) {
+    CHECK(same_bytes(each.records_back, each.records));
+    CHECK((each.values_back == each.values));
+    CHECK(each.verbatim.transfers().bytes_uploaded == each.values.size() * sizeof(int));
+  }
+}
+
+TEST_CASE("an asynchronous download does not wait for the program's later commands", "[slow]") {
+  const tiny_transfers tiny;
+  const clsoa::queue on(fresh_native_queue());
+  std::vector<Light> lights = numbered_lights(1000);
+  clsoa::struct_of_arrays<Light> columns(on, lights.size());
+  columns.upload(lights);
+  REQUIRE(clsoa::build<Light>(on, light_source).kernel("dim")(lights.size(), columns, 2).wait() ==
+          CL_SUCCESS);
+  cl::UserEvent later(on.context());
+  const std::vector<cl::Event> awaited{later};
+  on.native().enqueueBarrierWithWaitList(&awaited);
+  CHECK(columns.download_async(lights).wait() == CL_SUCCESS);
+  later.setStatus(CL_COMPLETE);
+  CHECK(lights.back().intensity == 2 * light_number(999).intensity);
 }
 
 TEST_CASE("a blocking transfer or a mapping may follow an asynchronous one at once", "[slow]") {

@@ -79,7 +79,7 @@ shipment::shipment(container_list containers, std::span<const byte_range> member
 }
 
 std::size_t shipment::window_rows() const {
-  return std::max<std::size_t>(tuning.large_window / format_.size, 1);
+  return std::max<std::size_t>(tuning.window / format_.size, 1);
 }
 
 void shipment::open_window(std::size_t rows) {

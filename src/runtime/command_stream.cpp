@@ -160,6 +160,12 @@ event command_stream::marker() const {
   });
 }
 
+event command_stream::barrier() const {
+  return submit("enqueueing a barrier", [&](cl_event* done) {
+    return clEnqueueBarrierWithWaitList(get(), 0, nullptr, done);
+  });
+}
+
 void command_stream::wait_for(cl_event other) const {
   submit("waiting for an event",
          [&](cl_event* done) { return clEnqueueBarrierWithWaitList(get(), 1, &other, done); });

@@ -60,6 +60,9 @@ class command_stream {
 
   /// Completes after every command so far.
   [[nodiscard]] event marker() const;
+  /// The same, but prompt while other queues are busy. NVIDIA reports the end of a kernel or a
+  /// marker only after all that any queue was given before it.
+  [[nodiscard]] event barrier() const;
   /// Later commands wait for `other`.
   void wait_for(cl_event other) const;
   void flush() const;
@@ -81,6 +84,10 @@ class command_stream {
   std::shared_ptr<command_log> log_ = std::make_shared<command_log>();
 };
 
+/// A null event is not.
+inline bool is_pending(const event& done) noexcept {
+  return done && execution_status(done.get()) > CL_COMPLETE;
+}
 /// Blocks. Throws clsoa::error if the command failed; a null event is complete.
 void wait(const event& done);
 /// The same, leaving any failure to the log.

@@ -124,8 +124,7 @@ void runtime::await_in_background(const event& flushed) const noexcept {
     return;
   }
   // On Mesa 22 a wait needs the queue's lock, which the program's own clFinish may be holding.
-  while (flushed && execution_status(flushed.get()) > CL_COMPLETE)
-    std::this_thread::sleep_for(std::chrono::microseconds(50));
+  while (is_pending(flushed)) std::this_thread::sleep_for(std::chrono::microseconds(50));
 }
 
 void runtime::signal(const event& user_event, cl_int status) noexcept {

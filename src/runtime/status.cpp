@@ -76,6 +76,16 @@ std::string status_name(cl_int status) {
 #undef CLSOA_STATUS
 }
 
+cl_int status_of(const std::exception_ptr& cause) noexcept {
+  try {
+    std::rethrow_exception(cause);
+  } catch (const error& failure) {
+    return failure.status() != CL_SUCCESS ? failure.status() : CL_INVALID_OPERATION;
+  } catch (...) {
+    return CL_OUT_OF_HOST_MEMORY;
+  }
+}
+
 void throw_status(cl_int status, std::string_view doing) {
   throw error(concat(doing, " failed with ", status_name(status)), status);
 }

@@ -4,6 +4,7 @@
 #include <clsoa/detail/handle.hpp>
 #include <clsoa/error.hpp>
 
+#include <exception>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,9 @@ namespace clsoa::detail {
 std::string status_name(cl_int status);
 
 [[noreturn]] void throw_status(cl_int status, std::string_view doing);
+
+/// The status that stands for an exception where only a status will do. It is never CL_SUCCESS.
+cl_int status_of(const std::exception_ptr& cause) noexcept;
 
 /// `doing` reads as in "reading a buffer failed with ...".
 inline void check(cl_int status, std::string_view doing) {

@@ -1,8 +1,8 @@
 #include "runtime/thread_pool.hpp"
 
 #include <sched.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
+#ifdef __x86_64__
+#include <immintrin.h>
 #endif
 
 #include <algorithm>
@@ -25,11 +25,17 @@ struct pool_job {
   std::atomic<std::size_t> next{0};
   std::atomic<std::size_t> finished{0};
 
+  /// False if every task has begun.
+  bool do_one() {
+    const std::size_t index = next++;
+    if (index >= count) return false;
+    task(index);
+    ++finished;
+    return true;
+  }
+
   void help() {
-    for (std::size_t index = next++; index < count; index = next++) {
-      task(index);
-      ++finished;
-    }
+    while (do_one()) continue;
   }
 };
 
@@ -101,22 +107,28 @@ thread_pool& pool() {
   return instance;
 }
 
-// The destination is not read again soon, and bypassing the cache saves fetching it first.
-void copy_past_cache(std::byte* to, const std::byte* from, std::size_t size) {
-  std::size_t done = 0;
-#ifdef __SSE2__
-  constexpr std::size_t line = 64;
-  done = std::min(size, -reinterpret_cast<std::uintptr_t>(to) % line);
+#ifdef __x86_64__
+// Stores of half this width fill the store buffer, and take half as long again.
+[[gnu::target("avx")]] void stream_with_avx(std::byte* to, const std::byte* from,
+                                            std::size_t size) {
+  constexpr std::size_t width = sizeof(__m256i);
+  std::size_t done = std::min(size, -reinterpret_cast<std::uintptr_t>(to) % width);
   std::memcpy(to, from, done);
-  for (; done + line <= size; done += line) {
-    for (std::size_t at = done; at < done + line; at += sizeof(__m128i)) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
-    }
+  for (; done + width <= size; done += width) {
+    _mm256_stream_si256(reinterpret_cast<__m256i*>(to + done),
+                        _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + done)));
   }
   _mm_sfence();
-#endif
   std::memcpy(to + done, from + done, size - done);
+}
+#endif
+
+// The destination is not read again soon, and bypassing the cache saves fetching it first.
+void copy_past_cache(std::byte* to, const std::byte* from, std::size_t size) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx")) return stream_with_avx(to, from, size);
+#endif
+  std::memcpy(to, from, size);
 }
 
 }  // namespace
@@ -134,6 +146,11 @@ parallel_job& parallel_job::operator=(parallel_job&& other) noexcept {
 
 void parallel_job::finish() noexcept {
   if (running_) pool().finish(std::exchange(running_, nullptr));
+}
+
+bool parallel_job::help_a_little() noexcept {
+  if (running_ && !running_->do_one() && running_->finished == running_->count) finish();
+  return !running_;
 }
 
 parallel_job start_copy(std::byte* to, const std::byte* from, std::size_t size, direction way) {

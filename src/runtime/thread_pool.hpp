@@ -22,6 +22,8 @@ class parallel_job {
 
   /// Helps with the tasks, and returns when all have.
   void finish() noexcept;
+  /// Does one task, if any has yet to begin, and returns whether all have ended.
+  bool help_a_little() noexcept;
 
  private:
   std::shared_ptr<pool_job> running_;

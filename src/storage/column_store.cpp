@@ -1,48 +1,14 @@
 #include "storage/column_store.hpp"
 
 #include "runtime/mapped_region.hpp"
-#include "runtime/scope_exit.hpp"
 #include "schema/text.hpp"
 #include "storage/foreign_buffer.hpp"
-#include "transfer/background.hpp"
-#include "transfer/transfer.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 namespace clsoa::detail {
 namespace {
-
-/// Of the exception being handled.
-cl_int current_status() noexcept {
-  try {
-    throw;
-  } catch (const error& failure) {
-    return failure.status() != CL_SUCCESS ? failure.status() : CL_INVALID_OPERATION;
-  } catch (...) {
-    return CL_OUT_OF_HOST_MEMORY;
-  }
-}
-
-std::size_t perform_named(const transfer& job, lane& through) {
-  return in_context(
-      [&] {
-        return concat(job.is_upload() ? "uploading" : "downloading", " records of ",
-                      job.what.type().display_name());
-      },
-      [&] { return perform(job, through); });
-}
-
-std::size_t perform_traced(const column_store& store, const transfer& job, lane& through,
-                           transfer_cause cause) {
-  tracer* trace = tracing();
-  if (trace == nullptr) [[likely]]
-    return perform_named(job, through);
-  return trace->transfer({&store, job.what.type(), through.stream(), job.way, cause,
-                          job.what.columns(), job.ranges, job.host, job.host_first},
-                         [&] { return perform_named(job, through); });
-}
 
 class held_mapping {
  public:
@@ -99,29 +65,6 @@ void column_store::require_unmapped(std::span<const column_use> uses) const {
   }
 }
 
-/// Throws the error of an asynchronous transfer, or of a queued command, that has failed.
-void column_store::collect_background() {
-  if (background_.valid()) {
-    const bool ended = background_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-    if (ended || damage_->has_deferred()) {
-      std::exchange(background_, {}).wait();  // Those behind a failed one give up at once.
-      background_ended_ = {};
-      if (const std::exception_ptr failure = damage_->take_deferred()) {
-        log().acknowledge();
-        std::rethrow_exception(failure);
-      }
-    }
-  }
-  log().report(log().reported());
-}
-
-void column_store::queue_behind_background() {
-  if (!background_ended_) return;
-  awaited_at_ = log().now() + 1;
-  owner_->stream().wait_for(background_ended_.get());
-  background_ended_ = {};
-}
-
 void column_store::begin_use(std::span<const column_use> uses) {
   log().throttle();
   const std::scoped_lock lock(mutex_);
@@ -152,11 +95,9 @@ bool column_store::shares(std::size_t column, cl_mem buffer) {
 }
 
 void column_store::require_apart(cl_mem buffer, std::string_view what) {
-  const std::scoped_lock lock(mutex_);
-  if (!exposed_) return;
   const schema& type = *device_.type;
   for (std::size_t column = 0; column < type.columns.size(); ++column) {
-    if (!overlap(device_.buffers[column].get(), buffer)) continue;
+    if (!shares(column, buffer)) continue;
     throw error(concat(what, " overlaps the column of ", type.display_name(type.columns[column]),
                        ", so records would be overwritten before they are read; use a copy"));
   }
@@ -177,7 +118,7 @@ void column_store::overwrite(std::span<const column_use> uses, record_range rang
   try {
     work();
   } catch (...) {
-    if (log().now() != before) damage_->lose(uses, range, current_status());
+    if (log().now() != before) damage_->lose(uses, range, status_of(std::current_exception()));
     throw;
   }
 }
@@ -246,81 +187,6 @@ void column_store::fill(std::span<const std::size_t> which, record_range range,
                             static_cast<const std::byte*>(record));
              });
   damage_->end(uses, range);
-}
-
-void column_store::count_transfer(direction way, std::size_t bytes) noexcept {
-  meter_.add(way, bytes);
-  owner_->meter().add(way, bytes);
-}
-
-void column_store::copy(direction way, const selection& what, std::span<const record_range> ranges,
-                        std::byte* host, std::size_t host_first, transfer_cause cause) {
-  const transfer job{way, device_, what, ranges, host, host_first};
-  const std::vector<column_use> uses = uses_of(way, what);
-  const std::size_t known = log().reported();
-  begin_use(uses);
-  damage_->require_intact(uses, job.hull());
-  count_transfer(way, perform_traced(*this, job, main_lane(*owner_), cause));
-  if (job.is_upload()) return damage_->end(uses, ranges.front());
-  in_context([&] { return concat("downloading records of ", device_.type->display_name()); },
-             [&] { owner_->stream().confirm(known); });
-  damage_->require_intact(uses, job.hull());
-}
-
-event column_store::copy_async(direction way, const selection& what, record_range range,
-                               std::byte* host) {
-  const std::vector<column_use> uses = uses_of(way, what);
-  const std::size_t known = log().reported();
-  const std::scoped_lock lock(mutex_);
-  require_unmapped(uses);
-  collect_background();
-  damage_->begin(uses);
-  damage_->require_intact(uses, range);
-  if (!last_use_ || untracked_) last_use_ = owner_->stream().marker();
-  const event gate = owner_->gate();
-  owner_->stream().flush();  // Another queue is about to wait for its events.
-
-  // What becomes of a queue that waits for a failed event is up to the driver, so it gets its own.
-  event done = create("creating an event", clCreateUserEvent, owner_->context());
-  event ended = create("creating an event", clCreateUserEvent, owner_->context());
-  auto job = [=, this, buffers = device_, earlier = background_, last_use = last_use_,
-              posted = log().now()](lane& through) {
-    cl_int status = CL_COMPLETE;
-    const scope_exit signal([&] {
-      through.owner().signal(done, status);
-      through.owner().signal(ended, CL_COMPLETE);
-    });
-    try {
-      if (earlier.valid()) earlier.get();
-      through.owner().await_in_background(last_use);
-      through.owner().await_in_background(gate);
-      log().collect(posted);
-      check(log().failure_before(posted, known), "a command before an asynchronous transfer");
-      const std::size_t bytes =
-          perform_traced(*this, {way, buffers, what, {&range, 1}, host, range.first}, through,
-                         transfer_cause::async_call);
-      through.stream().finish();
-      count_transfer(way, bytes);
-    } catch (...) {
-      status = current_status();
-      damage_->lose(uses, range, status);
-      damage_->defer(std::current_exception());
-      // Kernels that are already queued will read those records.
-      if (way == direction::upload && awaited_at_ > posted) log().fail(posted, status);
-      throw;
-    }
-  };
-  background_lanes& worker = background(*owner_, way);
-  std::function<void(lane&)> task = std::move(job);
-  damage_->end(uses, range);
-  background_ = worker.post(std::move(task));
-  background_ended_ = std::move(ended);
-  try {
-    if (exposed_) queue_behind_background();  // Any later command may be given these buffers.
-  } catch (const error&) {
-    background_.wait();  // It is too late to refuse, and this keeps the order as well.
-  }
-  return done;
 }
 
 column_mapping column_store::map(std::size_t column, std::size_t count, bool writable) {

@@ -80,6 +80,8 @@ class column_store {
   column_mapping map(std::size_t column, std::size_t count, bool writable);
 
  private:
+  class async_transfer;
+
   struct mapping {
     std::weak_ptr<void> alive;
     bool writable = false;

@@ -23,15 +23,17 @@ void empty(slot& target) {
 }  // namespace
 
 // A device writes at half speed to memory that is still in the cores' caches, so downloads need a
-// ring that is larger than those. Background lanes come in pairs, and each can do with less.
+// ring that is larger than those.
 lane::lane(runtime& owner)
-    : owner_(owner), stream_(owner.stream()), in_background_(false), ring_(8) {}
+    : owner_(owner), stream_(owner.stream()), in_background_(false), ring_(6), windows_(2) {}
 
-lane::lane(runtime& owner, direction way)
+// A split or join waits behind any running kernel, and the link needs windows to go on with.
+lane::lane(runtime& owner, own_queues)
     : owner_(owner),
       stream_(owner.context(), owner.device()),
       in_background_(true),
-      ring_(way == direction::download ? 6 : 4) {}
+      ring_(5),
+      windows_(3) {}
 
 slot& lane::next_slot(std::size_t size) {
   slot& chosen = ring_[turn_++ % ring_.size()];
@@ -53,15 +55,11 @@ memory lane::allocate(std::size_t size) {
   return owner_.allocate(size, stream_);
 }
 
-std::size_t lane::window_size() const noexcept {
-  return in_background_ ? tuning.large_window : tuning.small_window;
-}
-
 cl_mem lane::window(std::size_t turn, std::size_t size) {
-  sized_buffer& chosen = windows_[turn];
+  sized_buffer& chosen = windows_[turn % windows_.size()];
   if (chosen.size < size) {
     chosen = {};
-    size = grown(size, window_size());
+    size = grown(size, tuning.window);
     chosen = {allocate(size), size};
   }
   return chosen.buffer.get();
@@ -78,11 +76,11 @@ void lane::trim() {
   if (!held) return;
   for (slot& each : ring_) {
     // Waiting could hang: this stream may itself be waiting for the thread that is short of memory.
-    if (each.busy_until && execution_status(each.busy_until.get()) > CL_COMPLETE) continue;
+    if (is_pending(each.busy_until)) continue;
     each.busy_until = {};
     empty(each);
   }
-  windows_ = {};
+  for (sized_buffer& each : windows_) each = {};
 }
 
 }  // namespace clsoa::detail

@@ -4,7 +4,6 @@
 #include "runtime/pinning.hpp"
 #include "runtime/runtime.hpp"
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <memory>
@@ -27,8 +26,9 @@ class lane {
  public:
   /// On the program's queue, for transfers that the caller waits for.
   explicit lane(runtime& owner);
-  /// On a queue of its own, beside the program's kernels, for transfers that go one way.
-  lane(runtime& owner, direction way);
+  /// Beside the program's kernels, for transfers that go one way.
+  struct own_queues {};
+  lane(runtime& owner, own_queues);
 
   [[nodiscard]] runtime& owner() const noexcept { return owner_; }
   [[nodiscard]] const command_stream& stream() const noexcept { return stream_; }
@@ -48,11 +48,8 @@ class lane {
   /// Goes back to the first slot, so that small transfers do not allocate and pin every one.
   void rewind() noexcept { turn_ = 0; }
 
-  /// A split or join waits behind any running kernel, so a background lane has one large window,
-  /// and few of them. The other has two small ones, which keep the link busy by turns.
-  [[nodiscard]] std::size_t window_count() const noexcept { return in_background_ ? 1 : 2; }
-  [[nodiscard]] std::size_t window_size() const noexcept;
-  /// A device buffer for whole records.
+  [[nodiscard]] std::size_t window_count() const noexcept { return windows_.size(); }
+  /// A device buffer for whole records. The lane's windows take turns.
   cl_mem window(std::size_t turn, std::size_t size);
 
   /// A second queue, for reads and writes that overlap with the kernels on `stream()`.
@@ -77,7 +74,7 @@ class lane {
   std::atomic<bool> allocating_{false};
   std::vector<slot> ring_;
   std::size_t turn_ = 0;
-  std::array<sized_buffer, 2> windows_;
+  std::vector<sized_buffer> windows_;
   std::optional<command_stream> link_stream_;
 };
 

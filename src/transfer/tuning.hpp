@@ -6,12 +6,10 @@ namespace clsoa::detail {
 
 /// Sizes in bytes. Tests shrink them, to reach every path with little data.
 struct transfer_tuning {
-  /// One pinned slot of the ring.
-  std::size_t slot = std::size_t{4} << 20;
-  /// A device buffer through which whole records pass, where two take turns.
-  std::size_t small_window = std::size_t{16} << 20;
-  /// The same, where there is one. It has what the rest leave of 240 MiB for a queue.
-  std::size_t large_window = std::size_t{24} << 20;
+  /// One pinned slot of a ring. With smaller ones, the calls to the driver set a stream's pace.
+  std::size_t slot = std::size_t{6} << 20;
+  /// A device buffer through which whole records pass.
+  std::size_t window = std::size_t{16} << 20;
   /// Smaller transfers are split on the host, rather than wait for a kernel to build.
   std::size_t kernel_threshold = std::size_t{4} << 20;
   /// Smaller transfers on shared memory are queued, since mapping would wait for the queue.

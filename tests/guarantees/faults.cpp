@@ -386,6 +386,49 @@ TEST_CASE("a failed kernel takes with it what was computed from its results", "[
   CHECK(holds(s.columns, s.other));
 }
 
+TEST_CASE("a fault among asynchronous transfers harms one of them at most", "[faults][slow]") {
+  if (!has_layer()) return;
+  const tiny_transfers tiny;
+  const disguised_device device(with_shared_memory(false));
+  const bool uploads = GENERATE(true, false);
+  const layer::fault kind = GENERATE(layer::fault::refusal, layer::fault::abortion);
+  const clsoa::queue on(fresh_native_queue());
+  const records expected = numbered_bodies<T>(population);
+  for (std::size_t skipped = 0;; skipped += test_size("CLSOA_TEST_FAULT_STRIDE", 1)) {
+    std::vector containers(3, clsoa::struct_of_arrays<T>(on, population));
+    std::vector results(containers.size(), records(population));
+    if (!uploads) {
+      for (auto& each : containers) each.upload(expected);
+    }
+    cl::UserEvent gate(on.context());  // All of them fall due at once.
+    on.wait_for(gate);
+    std::vector<cl::Event> transfers;
+    for (std::size_t k = 0; k < containers.size(); ++k) {
+      transfers.push_back(uploads ? containers[k].upload_async(expected)
+                                  : containers[k].download_async(results[k]));
+    }
+    layer::spare_this_thread(true);
+    layer::arm(kind, skipped);
+    gate.setStatus(CL_COMPLETE);
+    for (const cl::Event& each : transfers) each.wait();
+    const std::string victim = layer::disarm();
+    layer::spare_this_thread(false);
+    INFO(victim << " failed after " << skipped << " calls");
+
+    std::size_t failures = 0;
+    for (std::size_t k = 0; k < containers.size(); ++k) {
+      if (transfers[k].getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_COMPLETE) {
+        ++failures;
+        REQUIRE(!succeeds([&] { containers[k].download(results[k]); }));
+      } else {
+        REQUIRE((uploads ? holds(containers[k], expected) : results[k] == expected));
+      }
+    }
+    REQUIRE(failures <= (victim.empty() ? 0U : 1U));
+    if (victim.empty()) break;
+  }
+}
+
 TEST_CASE("a kernel queued behind a failed asynchronous upload is not trusted", "[faults][slow]") {
   if (!has_layer()) return;
   const disguised_device device(with_shared_memory(true));  // Else pinning would take the fault.

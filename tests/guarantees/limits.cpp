@@ -330,16 +330,16 @@ TEST_CASE("slots and windows stay within 256 MB when every lane is in use", "[li
   if (!has_layer()) return;
   const disguised_device device(with_shared_memory(false));
   const clsoa::queue on(fresh_native_queue());
-  const std::vector<Light> expected = numbered_lights(36 * mebibyte / sizeof(Light));
-  std::vector containers(2, clsoa::struct_of_arrays<Light>(on, expected.size()));
-  std::vector results(2, std::vector<Light>(expected.size()));
+  const std::vector<Light> expected = numbered_lights(80 * mebibyte / sizeof(Light));
+  clsoa::struct_of_arrays<Light> columns(on, expected.size());
+  std::vector<Light> results(expected.size());
   const std::size_t before = layer::count().buffer_bytes;
 
-  containers[0].upload(expected);
-  for (auto& each : containers) each.upload_async(expected);
-  for (const std::size_t k : {0U, 1U}) containers[k].download_async(results[k]);
+  columns.upload(expected);
+  columns.upload_async(expected);
+  columns.download_async(results);
   on.finish();
-  CHECK((results[0] == expected && results[1] == expected));
+  CHECK((results == expected));
   CHECK(layer::count().buffer_bytes - before <= 256'000'000);
   on.trim();
   CHECK(layer::count().buffer_bytes <= before);

@@ -107,6 +107,24 @@ TEST_CASE("a real device that runs out of memory gives up its pins, and loses no
 }
 
 // It ends the default context, so it must run alone.
+TEST_CASE("a download behind a kernel that traps on NVIDIA fails", "[.trap_download]") {
+  const clsoa::kernel trap = clsoa::build<>(R"(
+    kernel void trap(global volatile int* values) {
+      for (int k = 0; k < 20000; ++k) ++values[0];
+      __asm__ volatile("trap;");
+    })")
+                                 .kernel("trap");
+  std::vector<int> values(1 << 22);
+  clsoa::struct_of_arrays<int> column(values.size());
+  REQUIRE(column.download_async(values).wait() == CL_SUCCESS);
+  trap(1, column);
+  const cl::Event download = column.download_async(values);
+  download.wait();
+  CHECK(download.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_COMPLETE);
+  CHECK_THROWS_AS(column.download(values), clsoa::error);
+}
+
+// So does this.
 TEST_CASE("after a kernel traps on NVIDIA, nothing it wrote is returned", "[.trap]") {
   const clsoa::kernel bump = clsoa::build<>(R"(
     kernel void bump(global int* values, int traps) {

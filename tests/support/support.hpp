@@ -67,7 +67,7 @@ void check_error(const std::function<void()>& action, const std::vector<std::str
 /// path.
 class tiny_transfers {
  public:
-  tiny_transfers() { clsoa::detail::tuning = {4096, 16384, 32768, 2048, 1024, 16}; }
+  tiny_transfers() { clsoa::detail::tuning = {4096, 16384, 2048, 1024, 16}; }
   ~tiny_transfers() { clsoa::detail::tuning = {}; }
 };
 
