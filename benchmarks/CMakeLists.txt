@@ -6,6 +6,7 @@ clsoa_enable_warnings(bench_harness)
 
 add_executable(clsoa_bench
   transfers.cpp
+  streaming.cpp
   kernels.cpp
   overhead.cpp
 )

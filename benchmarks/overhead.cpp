@@ -20,6 +20,8 @@ void launch(benchmark::State& state) {
   clsoa::soa_vector<Light> lights(100000);
   lights[0].intensity = 1;  // This arms the check for kept references.
   dim(1, lights, -1.F);
+  const bool exposed = state.range(1) == 1;
+  if (exposed) (void)lights.buffer(&Light::intensity);
 
   const cl::CommandQueue queue = clsoa::default_queue().native();
   const cl::Kernel raw = dim.native();
@@ -50,11 +52,12 @@ void launch(benchmark::State& state) {
              launches;
     };
   };
-  compare(state,
-          {"launch with nothing to upload",
-           with_event ? "the raw calls" : "the raw calls, asking for no event",
-           slowdown(1, with_event ? devices::gpu : devices::none, 1e-6)},
-          each_of_many([&] { dim(1, lights, -1.F); }), each_of_many(by_hand));
+  compare(
+      state,
+      {exposed ? "launch with nothing to upload, after buffer()" : "launch with nothing to upload",
+       with_event ? "the raw calls" : "the raw calls, asking for no event",
+       slowdown(1, with_event ? devices::gpu : devices::none, 1e-6)},
+      each_of_many([&] { dim(1, lights, -1.F); }), each_of_many(by_hand));
 }
 
 template <class Vector>
@@ -117,7 +120,7 @@ void compile_wide(benchmark::State& state) {
 
 }  // namespace
 
-CLSOA_BENCHMARK(launch, 401)->Arg(1)->Arg(0);
+CLSOA_BENCHMARK(launch, 401)->Args({1, 0})->Args({0, 0})->Args({1, 1});
 CLSOA_BENCHMARK(host_index_loop, 21);
 CLSOA_BENCHMARK(host_range_for, 31);
 CLSOA_BENCHMARK(host_push_back, 3);

@@ -1,10 +1,8 @@
 #include "harness.hpp"
 #include "link.hpp"
 
-#include <array>
 #include <cstdint>
 #include <cstring>
-#include <deque>
 #include <string>
 #include <utility>
 
@@ -158,13 +156,7 @@ void sized_round_trip(benchmark::State& state) {
 clsoa::kernel partial_kernel(std::string_view name) {
   static const clsoa::program program = clsoa::build<Light>(R"(
     kernel void set_all(global float* intensity) { intensity[get_global_id(0)] = get_global_id(0); }
-    kernel void bump(SOA_PARAMS(Light, v), uint i) { SOA_VIEW(Light, v); v.intensity[i] += 1; }
-    kernel void shade(SOA_PARAMS(Light, v), int steps) {
-      SOA_VIEW(Light, v);
-      Light light = Light_load(v, get_global_id(0));
-      for (int k = 0; k < steps; ++k) light.color = sqrt(light.color + light.pos);
-      Light_store(v, get_global_id(0), light);
-    })");
+    kernel void bump(SOA_PARAMS(Light, v), uint i) { SOA_VIEW(Light, v); v.intensity[i] += 1; })");
   return program.kernel(name);
 }
 
@@ -202,62 +194,6 @@ void one_record(benchmark::State& state) {
           wall_time(ours), full);
 }
 
-void streamed(benchmark::State& state) {
-  if (!on_gpu()) return state.SkipWithError("it needs a GPU");
-  const bool pins = state.range(0) == 1;
-  // On an H200, the medium kernel takes as long as a transfer.
-  const int steps = std::array{256, 660, 1536}.at(state.range(1));
-  std::vector<Light> results(lights().size());
-  std::deque<clsoa::pinned> pinned;
-  if (pins) {
-    pinned.emplace_back(clsoa::default_queue(), lights());
-    pinned.emplace_back(clsoa::default_queue(), results);
-  }
-  const clsoa::kernel shade = partial_kernel("shade");
-  // A quarter of the data is on the device.
-  constexpr std::size_t chunks = 40;
-  const std::size_t chunk = (lights().size() / chunks / 256 + 1) * 256;  // Whole work-groups.
-  std::vector ring(chunks / 4, clsoa::struct_of_arrays<Light>(chunk));
-  const auto ours = [&] {
-    for (std::size_t first = 0; first < lights().size(); first += chunk) {
-      auto& columns = ring[first / chunk % ring.size()];
-      const std::size_t count = std::min(chunk, lights().size() - first);
-      columns.upload_async(std::span(lights()).subspan(first, count));
-      shade(count, columns, steps);
-      columns.download_async(std::span(results).subspan(first, count));
-    }
-  };
-  clsoa::struct_of_arrays<Light> whole(lights().size());
-  const auto longest = [&] {
-    return std::max({wall_time([&] { whole.upload(lights()); })(),
-                     wall_time([&] { shade(whole.size(), whole, steps); })(),
-                     wall_time([&] { whole.download(results); })()});
-  };
-  compare(state,
-          {std::string("streamed, ") + (pins ? "pinned, " : "pageable, ") +
-               std::array{"short", "medium", "long"}.at(state.range(1)) + " kernel",
-           "longest of the three", slowdown(1.35)},
-          wall_time(ours), longest);
-}
-
-/// No clsoa here: this is the best that streaming could do with a short kernel.
-void both_ways(benchmark::State& state) {
-  if (!on_gpu()) return state.SkipWithError("it needs a GPU");
-  const clsoa::queue& on = clsoa::default_queue();
-  const cl::CommandQueue second(on.context(), on.device());
-  const pinned_link up(lights().size() * sizeof(Light));
-  const pinned_link down(lights().size() * sizeof(Light), second);
-  const auto at_once = [&] {
-    up.enqueue(true);
-    down.enqueue(false);
-    second.finish();
-  };
-  compare(state,
-          {"the link itself: pinned write and read at once", "the longer alone",
-           slowdown(0, devices::none)},
-          wall_time(at_once), [&] { return std::max(up.move(true)(), up.move(false)()); });
-}
-
 }  // namespace
 
 CLSOA_BENCHMARK(vector_of_lights, 31)->DenseRange(0, 1);
@@ -266,8 +202,6 @@ CLSOA_BENCHMARK(plain_vector, 9)->DenseRange(0, 1);
 CLSOA_BENCHMARK(vector_round_trip, 9);
 CLSOA_BENCHMARK(one_field, 11)->DenseRange(0, 1);
 CLSOA_BENCHMARK(one_record, 11);
-CLSOA_BENCHMARK(streamed, 15)->ArgsProduct({{0, 1}, {0, 1, 2}});
-CLSOA_BENCHMARK(both_ways, 7);
 CLSOA_BENCHMARK(vector_of_3_bytes, 21)->DenseRange(0, 1);
 CLSOA_BENCHMARK(vector_of_84_bytes, 5)->DenseRange(0, 1);
 CLSOA_BENCHMARK(vector_of_656_bytes, 3)->DenseRange(0, 1);
