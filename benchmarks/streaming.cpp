@@ -1,4 +1,5 @@
-// Upload, kernel and download at once, in chunks, with a quarter of the data on the device.
+// Upload, kernel and download at once, in chunks, through containers that hold a quarter of the
+// data.
 
 #include "harness.hpp"
 #include "link.hpp"
@@ -7,6 +8,7 @@
 #include <array>
 #include <deque>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -58,13 +60,32 @@ class light_stream {
     });
   }
 
+  /// It is chosen beforehand, since the longest of each round would flatter a stream.
   contender longest_alone() {
-    whole_.resize(lights_.size());
-    return [this] {
-      return std::max({wall_time([&] { whole_.upload(lights_); })(),
-                       wall_time([&] { shade_(whole_.size(), whole_, steps_); })(),
-                       wall_time([&] { whole_.download(results_); })()});
-    };
+    const std::array parts{wall_time([this] { whole_.upload(lights_); }),
+                           wall_time([this] { shade_(whole_.size(), whole_, steps_); }),
+                           wall_time([this] { whole_.download(results_); })};
+    std::array<double, parts.size()> medians{};
+    std::ranges::transform(parts, medians.begin(), [](const contender& part) {
+      std::array<double, 7> times{};
+      std::ranges::generate(times, part);
+      std::ranges::sort(times);
+      return times[times.size() / 2];
+    });
+    return parts.at(std::ranges::max_element(medians) - medians.begin());
+  }
+
+  /// Throws unless `stream` gives what the three parts do one after another.
+  contender checked(contender stream) {
+    std::vector<Light> expected(lights_.size());
+    whole_.upload(lights_);
+    shade_(whole_.size(), whole_, steps_);
+    whole_.download(expected);
+    std::ranges::fill(results_, Light{});
+    stream();
+    if (!std::ranges::equal(std::as_bytes(std::span(results_)), std::as_bytes(std::span(expected))))
+      throw std::runtime_error("a stream gave wrong records");
+    return stream;
   }
 
   /// Three queues joined by events. The records stay whole, so nothing is split or joined.
@@ -87,6 +108,8 @@ class light_stream {
         enqueued(up, up.enqueueWriteBuffer(buffers[turn], CL_FALSE, 0, from.size_bytes(),
                                            from.data(), &last_use[turn], &done));
         enqueued(run, run.enqueueNDRangeKernel(shade, {}, from.size(), {}, &last_use[turn], &done));
+        // NVIDIA reports this sooner than the kernel.
+        enqueued(run, run.enqueueBarrierWithWaitList(nullptr, &done));
         enqueued(down, down.enqueueReadBuffer(buffers[turn], CL_FALSE, 0, to.size_bytes(),
                                               to.data(), &last_use[turn], &done));
       });
@@ -112,7 +135,7 @@ class light_stream {
   clsoa::program program_ = clsoa::build<Light>(shade_source);
   clsoa::kernel shade_ = program_.kernel("shade");
   std::vector<clsoa::struct_of_arrays<Light>> ring_;
-  clsoa::struct_of_arrays<Light> whole_;
+  clsoa::struct_of_arrays<Light> whole_{lights_.size()};
 };
 
 std::string label(bool pins, const kernel_length& length) {
@@ -124,8 +147,8 @@ void streamed(benchmark::State& state) {
   const bool pins = state.range(0) == 1;
   const kernel_length& length = lengths.at(state.range(1));
   light_stream work(pins, length.steps);
-  compare(state, {label(pins, length), "longest of the three", slowdown(1.35)}, work.streamed(),
-          work.longest_alone());
+  compare(state, {label(pins, length), "longest of the three", slowdown(1.35)},
+          work.checked(work.streamed()), work.longest_alone());
 }
 
 void streamed_by_hand(benchmark::State& state) {
@@ -133,7 +156,7 @@ void streamed_by_hand(benchmark::State& state) {
   const bool pins = state.range(0) == 1;
   light_stream work(pins, lengths[1].steps);
   compare(state, {label(pins, lengths[1]), "three queues by hand", slowdown(0, devices::none)},
-          work.streamed(), work.by_hand());
+          work.streamed(), work.checked(work.by_hand()));
 }
 
 /// No clsoa here: this is the best that streaming could do with a short kernel.

@@ -227,20 +227,27 @@ TEST_CASE("asynchronous transfers of any size and kind may be under way together
   }
 }
 
-TEST_CASE("an asynchronous download does not wait for the program's later commands", "[slow]") {
+TEST_CASE("an asynchronous transfer passes those that wait for a kernel", "[slow]") {
   const tiny_transfers tiny;
   const clsoa::queue on(fresh_native_queue());
-  std::vector<Light> lights = numbered_lights(1000);
-  clsoa::struct_of_arrays<Light> columns(on, lights.size());
-  columns.upload(lights);
-  REQUIRE(clsoa::build<Light>(on, light_source).kernel("dim")(lights.size(), columns, 2).wait() ==
-          CL_SUCCESS);
+  const auto dim = clsoa::build<Light>(on, light_source).kernel("dim");
+  const std::size_t count = GENERATE(10, 1000);
+  std::vector results(4, numbered_lights(count));
+  std::vector containers(results.size(), clsoa::struct_of_arrays<Light>(on, count));
+  for (auto& each : containers) each.upload(results[0]);
+  REQUIRE(dim(count, containers[0], 2).wait() == CL_SUCCESS);
+
   cl::UserEvent later(on.context());
   const std::vector<cl::Event> awaited{later};
   on.native().enqueueBarrierWithWaitList(&awaited);
-  CHECK(columns.download_async(lights).wait() == CL_SUCCESS);
+  for (std::size_t k = 1; k < containers.size(); ++k) {
+    dim(count, containers[k], 2);
+    containers[k].download_async(results[k]);
+  }
+  CHECK(containers[0].download_async(results[0]).wait() == CL_SUCCESS);
   later.setStatus(CL_COMPLETE);
-  CHECK(lights.back().intensity == 2 * light_number(999).intensity);
+  on.finish();
+  for (const auto& each : results) CHECK(each[9].intensity == 2 * light_number(9).intensity);
 }
 
 TEST_CASE("a blocking transfer or a mapping may follow an asynchronous one at once", "[slow]") {

@@ -1,11 +1,11 @@
 #include "profile/launch_facts.hpp"
 
+#include "runtime/backoff.hpp"
 #include "schema/schema.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <cstring>
-#include <thread>
 
 namespace clsoa::detail {
 
@@ -82,12 +82,8 @@ void await_briefly(const command_stream& stream) {
   const event last = stream.marker();
   stream.flush();
   const auto start = std::chrono::steady_clock::now();
-  while (!has_ended(last)) {
-    const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited > 1s) return;
-    // A sleep would blur the time of a short transfer.
-    waited < 2ms ? std::this_thread::yield() : std::this_thread::sleep_for(20us);
-  }
+  const backoff idle;
+  while (!has_ended(last) && std::chrono::steady_clock::now() - start < 1s) idle.pause();
 }
 
 }  // namespace clsoa::detail

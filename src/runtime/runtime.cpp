@@ -1,12 +1,11 @@
 #include "runtime/runtime.hpp"
 
+#include "runtime/backoff.hpp"
 #include "runtime/pinning.hpp"
 #include "runtime/process_exit.hpp"
 #include "schema/text.hpp"
 
 #include <array>
-#include <chrono>
-#include <thread>
 
 namespace clsoa::detail {
 namespace {
@@ -124,7 +123,7 @@ void runtime::await_in_background(const event& flushed) const noexcept {
     return;
   }
   // On Mesa 22 a wait needs the queue's lock, which the program's own clFinish may be holding.
-  while (is_pending(flushed)) std::this_thread::sleep_for(std::chrono::microseconds(50));
+  for (const backoff idle; is_pending(flushed);) idle.pause();
 }
 
 void runtime::signal(const event& user_event, cl_int status) noexcept {

@@ -148,9 +148,10 @@ void parallel_job::finish() noexcept {
   if (running_) pool().finish(std::exchange(running_, nullptr));
 }
 
-bool parallel_job::help_a_little() noexcept {
-  if (running_ && !running_->do_one() && running_->finished == running_->count) finish();
-  return !running_;
+bool parallel_job::do_one_task() noexcept { return running_ && running_->do_one(); }
+
+bool parallel_job::has_ended() const noexcept {
+  return !running_ || running_->finished == running_->count;
 }
 
 parallel_job start_copy(std::byte* to, const std::byte* from, std::size_t size, direction way) {

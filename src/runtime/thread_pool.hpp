@@ -22,8 +22,9 @@ class parallel_job {
 
   /// Helps with the tasks, and returns when all have.
   void finish() noexcept;
-  /// Does one task, if any has yet to begin, and returns whether all have ended.
-  bool help_a_little() noexcept;
+  /// Helps a little. Returns false if every task has begun.
+  bool do_one_task() noexcept;
+  [[nodiscard]] bool has_ended() const noexcept;
 
  private:
   std::shared_ptr<pool_job> running_;

@@ -173,6 +173,7 @@ event column_store::copy_async(direction way, const selection& what, record_rang
                                std::byte* host) {
   const std::vector<column_use> uses = uses_of(way, what);
   const std::size_t known = log().reported();
+  log().throttle();
   const std::scoped_lock lock(mutex_);
   require_unmapped(uses);
   collect_background();

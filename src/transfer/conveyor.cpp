@@ -2,9 +2,6 @@
 
 #include "transfer/device_convert.hpp"
 
-#include <thread>
-#include <utility>
-
 namespace clsoa::detail {
 namespace {
 
@@ -44,13 +41,13 @@ std::optional<std::size_t> conveyor::advance() {
     moved = serve(each, come) || moved;
     come = each.finished;
   }
-  if (moved) last_moved_ = std::chrono::steady_clock::now();
+  if (moved) idle_ = {};
   const std::optional<std::size_t> arrived = unload();
-  if (!moved && !arrived) pause();
+  if (!moved && !arrived) idle_.pause();
   return arrived;
 }
 
-/// The first `come` items have reached this station. Returns whether any began or ended there.
+/// The first `come` items have reached this station. Returns whether anything was done there.
 bool conveyor::serve(station& here, std::size_t come) {
   const std::size_t before = here.started + here.finished;
   for (; here.started < come && take_room(here.does, items_[here.started]); ++here.started) {
@@ -58,7 +55,9 @@ bool conveyor::serve(station& here, std::size_t come) {
   }
   for (; here.finished < here.started; ++here.finished) {
     item& oldest = items_[here.finished];
-    if (!oldest.copying.help_a_little() || !has_ended(oldest.command)) break;
+    if (oldest.copying.do_one_task()) return true;
+    if (!oldest.copying.has_ended() || !has_ended(oldest.command)) break;
+    oldest.copying.finish();
     oldest.command = {};
     give_room(here.does, oldest);
   }
@@ -140,16 +139,6 @@ std::optional<std::size_t> conveyor::unload() {
   const std::size_t bytes = loads_.front().plan.bytes;
   loads_.pop_front();
   return bytes;
-}
-
-// A piece takes less time than a sleep does, but a kernel that holds one up may take minutes.
-void conveyor::pause() const {
-  using namespace std::chrono_literals;
-  if (std::chrono::steady_clock::now() - last_moved_ < 2ms) {
-    std::this_thread::yield();
-  } else {
-    std::this_thread::sleep_for(50us);
-  }
 }
 
 }  // namespace clsoa::detail

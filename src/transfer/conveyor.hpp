@@ -1,11 +1,11 @@
 #pragma once
 
+#include "runtime/backoff.hpp"
 #include "runtime/thread_pool.hpp"
 #include "transfer/lane.hpp"
 #include "transfer/raw_plan.hpp"
 
 #include <array>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -62,7 +62,6 @@ class conveyor {
   bool take_window(item& each);
   void start(task next, item& each);
   std::optional<std::size_t> unload();
-  void pause() const;
 
   lane& lane_;
   std::unique_lock<std::mutex> held_;
@@ -77,7 +76,7 @@ class conveyor {
   std::size_t free_windows_;
   std::size_t windows_opened_ = 0;
   cl_mem window_ = nullptr;  ///< The last that was opened.
-  std::chrono::steady_clock::time_point last_moved_;
+  backoff idle_;
 
   // These come last, so that no command outlives the pin that it uses.
   finish_on_failure kernels_guard_{kernels_};

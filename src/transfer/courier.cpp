@@ -1,8 +1,12 @@
 #include "transfer/courier.hpp"
 
+#include "runtime/backoff.hpp"
 #include "runtime/trace.hpp"
 #include "transfer/conveyor.hpp"
 
+#include <algorithm>
+#include <iterator>
+#include <optional>
 #include <utility>
 
 namespace clsoa::detail {
@@ -62,10 +66,10 @@ void courier::serve() {
   for (;;) {
     changed_.wait(lock, [this] { return stopping_ || !waiting_.empty(); });
     if (waiting_.empty()) return;
-    busy_ = true;
-    errands taken;
-    taken.splice(taken.end(), waiting_, waiting_.begin());
     lock.unlock();
+    errands taken;
+    // Blocking on one errand would hold up those of other containers.
+    for (const backoff idle; !take_due(taken);) idle.pause();
     if (suits_conveyor(*taken.front().work)) convey(taken);
     for (; !taken.empty(); taken.pop_front()) run_alone(taken.front());
     lock.lock();
@@ -85,14 +89,15 @@ bool courier::suits_conveyor(const errand& work) const {
 /// another path if the device is full.
 void courier::convey(errands& taken) try {
   taken.front().work->await_turn();
-  conveyor belt(lane_, taken.front().work->job().way);
-  belt.load(taken.front().work->job());
+  std::optional<conveyor> belt(std::in_place, lane_, taken.front().work->job().way);
+  belt->load(taken.front().work->job());
   while (!taken.empty()) {
-    if (take_if_due(taken)) {
+    if (take_due(taken)) {
       taken.back().work->await_turn();
-      belt.load(taken.back().work->job());
+      belt->load(taken.back().work->job());
     }
-    if (const std::optional<std::size_t> bytes = belt.advance()) {
+    if (const std::optional<std::size_t> bytes = belt->advance()) {
+      if (taken.size() == 1) belt.reset();  // Whoever waits for this may go on to trim the lane.
       taken.front().succeed(*bytes);
       taken.pop_front();
     }
@@ -100,13 +105,18 @@ void courier::convey(errands& taken) try {
 } catch (...) {  // NOLINT(bugprone-empty-catch): a failure that lasts will be met again
 }
 
-bool courier::take_if_due(errands& taken) {
-  constexpr std::size_t most_taken = 8;  // More would only wait for a slot or a window.
+/// Adds the oldest errand that is due, if it can travel with those in `taken`.
+bool courier::take_due(errands& taken) {
+  constexpr std::size_t most_taken = 8;   // More would only wait for a slot or a window.
+  constexpr std::size_t most_asked = 16;  // Asking takes calls to the driver.
+  if (taken.size() == most_taken) return false;
   const std::scoped_lock lock(mutex_);
-  if (taken.size() == most_taken || waiting_.empty()) return false;
-  const errand& next = *waiting_.front().work;
-  if (!suits_conveyor(next) || !next.is_due()) return false;
-  taken.splice(taken.end(), waiting_, waiting_.begin());
+  const auto end = std::next(waiting_.begin(), std::min(waiting_.size(), most_asked));
+  const auto due =
+      std::find_if(waiting_.begin(), end, [](const posted& each) { return each.work->is_due(); });
+  if (due == end || (!taken.empty() && !suits_conveyor(*due->work))) return false;
+  taken.splice(taken.end(), waiting_, due);
+  busy_ = true;
   changed_.notify_all();
   return true;
 }

@@ -34,8 +34,8 @@ class errand {
   virtual void failed(const std::exception_ptr& cause) noexcept = 0;
 };
 
-/// A thread that begins errands in the order they are posted. Pageable memory needs a thread to
-/// feed the ring, and a lane with its own queues is what overlaps with kernels.
+/// A thread that begins errands as they fall due, the oldest first. Pageable memory needs a thread
+/// to feed the ring, and a lane with its own queues is what overlaps with kernels.
 class courier : public service {
  public:
   explicit courier(runtime& owner);
@@ -61,7 +61,7 @@ class courier : public service {
 
   void serve();
   void convey(errands& taken);
-  bool take_if_due(errands& taken);
+  bool take_due(errands& taken);
   void run_alone(posted& each);
   [[nodiscard]] bool suits_conveyor(const errand& work) const;
 

@@ -20,7 +20,10 @@ class raw_transfer {
         kernels_(through.stream()),
         link_(plan.pieces.front().window.count < job.hull().count ? through.link_stream()
                                                                   : kernels_),
-        window_free_(through.window_count()) {}
+        window_free_(through.window_count()) {
+    // A shortage must show before any record is written.
+    for (const piece& each : plan.pieces) buffer_of(each);
+  }
 
   void run() {
     const finish_on_failure before_unpinning(link_);
@@ -44,14 +47,18 @@ class raw_transfer {
     to.wait_for(done.get());
   }
 
+  [[nodiscard]] std::size_t turn_of(const piece& each) const {
+    return (each.window.first - job_.hull().first) / plan_.pieces.front().window.count;
+  }
+
+  cl_mem buffer_of(const piece& each) {
+    if (plan_.column != nullptr) return plan_.column;
+    return lane_.window(turn_of(each), each.window.count * job_.what.host_size());
+  }
+
   event enqueue(const piece& each, std::byte* host) {
-    const std::size_t turn =
-        (each.window.first - job_.hull().first) / plan_.pieces.front().window.count;
-    cl_mem buffer = plan_.column != nullptr
-                        ? plan_.column
-                        : lane_.window(turn, each.window.count * job_.what.host_size());
-    const buffer_rows at{buffer, each.offset, each.size};
-    event& window_free = window_free_[turn % window_free_.size()];
+    const buffer_rows at{buffer_of(each), each.offset, each.size};
+    event& window_free = window_free_[turn_of(each) % window_free_.size()];
     return job_.is_upload() ? enqueue_write(each, host, at, window_free)
                             : enqueue_read(each, host, at, window_free);
   }

@@ -386,13 +386,16 @@ TEST_CASE("a failed kernel takes with it what was computed from its results", "[
   CHECK(holds(s.columns, s.other));
 }
 
-TEST_CASE("a fault among asynchronous transfers harms one of them at most", "[faults][slow]") {
+TEST_CASE("a fault among asynchronous transfers harms one at most, unless it lasts",
+          "[faults][slow]") {
   if (!has_layer()) return;
   const tiny_transfers tiny;
   const disguised_device device(with_shared_memory(false));
   const bool uploads = GENERATE(true, false);
-  const layer::fault kind = GENERATE(layer::fault::refusal, layer::fault::abortion);
+  const layer::fault kind =
+      GENERATE(layer::fault::refusal, layer::fault::abortion, layer::fault::outage);
   const clsoa::queue on(fresh_native_queue());
+  std::size_t most_failures = 0;
   const records expected = numbered_bodies<T>(population);
   for (std::size_t skipped = 0;; skipped += test_size("CLSOA_TEST_FAULT_STRIDE", 1)) {
     std::vector containers(3, clsoa::struct_of_arrays<T>(on, population));
@@ -415,6 +418,7 @@ TEST_CASE("a fault among asynchronous transfers harms one of them at most", "[fa
     layer::spare_this_thread(false);
     INFO(victim << " failed after " << skipped << " calls");
 
+    succeeds([&] { on.finish(); });  // An outage may have hidden how its commands ended.
     std::size_t failures = 0;
     for (std::size_t k = 0; k < containers.size(); ++k) {
       if (transfers[k].getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_COMPLETE) {
@@ -424,9 +428,12 @@ TEST_CASE("a fault among asynchronous transfers harms one of them at most", "[fa
         REQUIRE((uploads ? holds(containers[k], expected) : results[k] == expected));
       }
     }
-    REQUIRE(failures <= (victim.empty() ? 0U : 1U));
-    if (victim.empty()) break;
+    most_failures = std::max(most_failures, failures);
+    if (!victim.empty()) continue;
+    REQUIRE(failures == 0);
+    break;
   }
+  CHECK((kind == layer::fault::outage ? most_failures == 3 : most_failures <= 1));
 }
 
 TEST_CASE("a kernel queued behind a failed asynchronous upload is not trusted", "[faults][slow]") {
