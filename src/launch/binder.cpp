@@ -195,7 +195,9 @@ void binder::set_container(const bound_container& each, const runtime_ptr& on) {
   for (const column_use& use : uses.first(each.view != nullptr ? each.view->visible_columns : 1)) {
     cl_mem buffer = size > 0 ? store->device().buffers[use.column].get() : nullptr;
     set(next, sizeof(cl_mem), &buffer);
-    if (needs_checks && size > 0) buffers_.push_back({buffer, each.from, use.writes, true});
+    if (needs_checks && size > 0) {
+      buffers_.push_back({buffer, each.from, use.writes, true, store->device().place(use.column)});
+    }
     if (!traced_.empty()) [[unlikely]] {
       trace_buffer(
           next, each.from,
@@ -206,11 +208,17 @@ void binder::set_container(const bound_container& each, const runtime_ptr& on) {
 }
 
 void binder::apply(const runtime_ptr& on) {
+  const std::size_t plain_buffers = buffers_.size();
   for (const bound_container& each : bound_) {
     in_context([&] { return concat(label(), ", ", label(each.from)); },
                [&] { set_container(each, on); });
   }
   if (buffers_.empty()) return;
+  // Only a column that the program holds can be a sub-buffer, or have one.
+  if (has_exposed_columns_) {
+    for (bound_buffer& each : std::span(buffers_).first(plain_buffers))
+      each.place = locate(each.buffer);
+  }
   refuse_aliases();
   if (on) refuse_large_constants(on->caps());
 }
@@ -228,10 +236,6 @@ void binder::refuse_large_constants(const capabilities& caps) const {
 }
 
 void binder::refuse_aliases() {
-  // Only a column that the program holds can be a sub-buffer, or have one.
-  if (has_exposed_columns_) {
-    for (bound_buffer& each : buffers_) each.place = locate(each.buffer);
-  }
   std::sort(buffers_.begin(), buffers_.end(), [](const bound_buffer& a, const bound_buffer& b) {
     return a.place.whole != b.place.whole ? std::less<>()(a.place.whole, b.place.whole)
                                           : a.from.position < b.from.position;

@@ -127,6 +127,7 @@ void array_core::adopt(std::size_t count, std::span<const adopted_column> given,
   std::vector<std::size_t> own = all_columns(type());
   std::erase_if(own, [&](std::size_t column) { return static_cast<bool>(target.buffers[column]); });
   allocate_missing(*owner_, target);
+  for (const memory& each : target.buffers) target.parts.push_back(locate(each.get()));
   store().replace(std::move(target));
   store().expose();
   store().fill(own, {0, count}, record);

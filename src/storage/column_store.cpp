@@ -91,7 +91,7 @@ void column_store::expose() noexcept {
 
 bool column_store::shares(std::size_t column, cl_mem buffer) {
   const std::scoped_lock lock(mutex_);
-  return exposed_ && buffer != nullptr && overlap(device_.buffers[column].get(), buffer);
+  return exposed_ && buffer != nullptr && device_.place(column).overlaps(locate(buffer));
 }
 
 void column_store::require_apart(cl_mem buffer, std::string_view what) {

@@ -2,6 +2,7 @@
 
 #include "runtime/runtime.hpp"
 #include "schema/schema.hpp"
+#include "storage/foreign_buffer.hpp"
 
 #include <clsoa/detail/record_range.hpp>
 
@@ -16,10 +17,16 @@ struct columns {
   const schema* type = nullptr;
   std::vector<memory> buffers;  ///< Null while the capacity is zero.
   std::size_t capacity = 0;     ///< In records; also the pitch of a column's planes.
+  /// Empty unless some buffers were adopted, since only those can be sub-buffers.
+  std::vector<buffer_part> parts;
 
   explicit columns(const schema& of) : type(&of), buffers(of.columns.size()) {}
 
   [[nodiscard]] std::size_t bytes() const noexcept;
+
+  [[nodiscard]] buffer_part place(std::size_t column) const noexcept {
+    return parts.empty() ? buffer_part{buffers[column].get()} : parts[column];
+  }
 
   /// Where these records lie in a column. Their rows on the host are `host_pitch` records apart.
   [[nodiscard]] buffer_rows rows(std::size_t column, record_range range,
