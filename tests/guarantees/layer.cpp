@@ -32,6 +32,7 @@ struct layer_state {
   std::optional<fault> armed;
   std::size_t countdown = 0;
   std::string victim;
+  std::set<void*> polled;          ///< Events that were found pending since the fault was armed.
   std::map<void*, void*> aborted;  ///< Events, and their queues.
   std::set<void*> stalled;         ///< Queues with an aborted command that nobody has asked after.
 
@@ -64,6 +65,16 @@ bool strikes(fault kind, std::string_view name) {
   if (state.countdown-- > 0) return false;
   state.victim = name;
   return true;
+}
+
+/// Were each poll a call to fail, a slow device would have no end of them.
+bool is_repeated_poll(cl_event event, cl_event_info what) {
+  if (what != CL_EVENT_COMMAND_EXECUTION_STATUS) return false;
+  cl_int status = CL_COMPLETE;
+  driver.clGetEventInfo(event, what, sizeof(status), &status, nullptr);
+  const auto held = lock();
+  return state.armed && state.victim.empty() && status > CL_COMPLETE &&
+         !state.polled.insert(event).second;
 }
 
 void require(bool rule, std::string_view name, std::string_view otherwise) {
@@ -115,8 +126,11 @@ struct hook<Call, Result (*)(Args...)> {
   static Result call(Args... list) {
     enter(name);
     arguments args{list...};
-    if (strikes(fault::refusal, name)) return refuse(args, injected);
-    if (strikes(fault::outage, name)) {
+    bool may_fail = true;
+    if constexpr (IS(clGetEventInfo))
+      may_fail = !is_repeated_poll(std::get<0>(args), std::get<1>(args));
+    if (may_fail && strikes(fault::refusal, name)) return refuse(args, injected);
+    if (may_fail && strikes(fault::outage, name)) {
       // A dead device touches no more memory, and keeps nothing mapped.
       if constexpr (ends_wait) (driver.*Call)(list...);
       if constexpr (IS(clEnqueueUnmapMemObject)) {
@@ -335,6 +349,7 @@ void arm(fault kind, std::size_t skipped) {
   const auto held = lock();
   state.armed = kind;
   state.countdown = skipped;
+  state.polled.clear();
 }
 
 std::string disarm() {
