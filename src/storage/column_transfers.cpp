@@ -1,5 +1,6 @@
 // The members of column_store that move records to and from the host.
 
+#include "runtime/user_event.hpp"
 #include "schema/text.hpp"
 #include "storage/column_store.hpp"
 #include "transfer/courier.hpp"
@@ -34,10 +35,6 @@ bool is_ready(const std::shared_future<void>& outcome) {
   return outcome.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
-event new_user_event(const runtime& owner) {
-  return create("creating an event", clCreateUserEvent, owner.context());
-}
-
 }  // namespace
 
 /// It comes after the store's other uses so far. Make it under the store's lock.
@@ -57,13 +54,13 @@ class column_store::async_transfer final : public errand {
         gate_(store.owner().gate()),
         posted_(store.log().now()),
         known_(known),
-        done_(new_user_event(store.owner())),
-        ended_(new_user_event(store.owner())) {}
+        done_(store.owner()),
+        ended_(store.owner()) {}
 
   /// The program's event, which fails if the transfer does.
-  [[nodiscard]] const event& done() const noexcept { return done_; }
+  [[nodiscard]] const event& done() const noexcept { return done_.get(); }
   /// What becomes of a queue that waits for a failed event is up to the driver, so it gets this.
-  [[nodiscard]] const event& ended() const noexcept { return ended_; }
+  [[nodiscard]] const event& ended() const noexcept { return ended_.get(); }
 
   [[nodiscard]] const event& last_use() const noexcept { return last_use_; }
 
@@ -107,9 +104,9 @@ class column_store::async_transfer final : public errand {
     return is_pending(queue_so_far_) ? last_use_ : queue_so_far_;
   }
 
-  void signal(cl_int status) const noexcept {
-    store_.owner().signal(done_, status);
-    store_.owner().signal(ended_, CL_COMPLETE);
+  void signal(cl_int status) noexcept {
+    done_.signal(status);
+    ended_.signal(CL_COMPLETE);
   }
 
   column_store& store_;
@@ -124,8 +121,8 @@ class column_store::async_transfer final : public errand {
   event gate_;
   command_log::position posted_;
   std::size_t known_;
-  event done_;
-  event ended_;
+  user_event done_;
+  user_event ended_;
 };
 
 /// Throws the error of an asynchronous transfer, or of a queued command, that has failed.

@@ -67,14 +67,17 @@ bool strikes(fault kind, std::string_view name) {
   return true;
 }
 
+bool is_pending(cl_event event) {
+  cl_int status = CL_COMPLETE;
+  driver.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status), &status, nullptr);
+  return status > CL_COMPLETE;
+}
+
 /// Were each poll a call to fail, a slow device would have no end of them.
 bool is_repeated_poll(cl_event event, cl_event_info what) {
-  if (what != CL_EVENT_COMMAND_EXECUTION_STATUS) return false;
-  cl_int status = CL_COMPLETE;
-  driver.clGetEventInfo(event, what, sizeof(status), &status, nullptr);
+  if (what != CL_EVENT_COMMAND_EXECUTION_STATUS || !is_pending(event)) return false;
   const auto held = lock();
-  return state.armed && state.victim.empty() && status > CL_COMPLETE &&
-         !state.polled.insert(event).second;
+  return state.armed && state.victim.empty() && !state.polled.insert(event).second;
 }
 
 void require(bool rule, std::string_view name, std::string_view otherwise) {
@@ -298,6 +301,12 @@ struct hook<Call, Result (*)(Args...)> {
   }
 };
 
+bool is_unset_user_event(cl_event event) {
+  cl_command_type type = 0;
+  driver.clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof(type), &type, nullptr);
+  return type == CL_COMMAND_USER && is_pending(event);
+}
+
 template <auto Call, class Handle>
 cl_int release(Handle object) {
   enter("a release");
@@ -306,6 +315,9 @@ cl_int release(Handle object) {
     const auto found = state.references.find(object);
     require(found != state.references.end(), "a release", "there is no such reference");
     if (found != state.references.end() && --found->second == 0) {
+      if constexpr (std::is_same_v<Handle, cl_event>) {
+        require(!is_unset_user_event(object), "a release", "a user event was never set");
+      }
       state.references.erase(found);
       state.aborted.erase(object);
       state.stalled.erase(object);
