@@ -126,14 +126,6 @@ void runtime::await_in_background(const event& flushed) const noexcept {
   for (const backoff idle; is_pending(flushed);) idle.pause();
 }
 
-void runtime::signal(const event& user_event, cl_int status) noexcept {
-  // NVIDIA hangs when it destroys a context in which a user event has failed.
-  if (status < CL_COMPLETE && caps_.is_nvidia_driver && !keeps_context_.test_and_set()) {
-    insist(clRetainContext, context());
-  }
-  insist(clSetUserEventStatus, user_event.get(), status);
-}
-
 void runtime::trim() {
   trim_pins(context());
   for (service* each : services()) each->trim();

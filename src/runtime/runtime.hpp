@@ -66,9 +66,6 @@ class runtime {
   void await_in_background(const event& flushed) const noexcept;
 
   void finish();
-
-  /// Completes a user event, or fails it if `status` is negative.
-  void signal(const event& user_event, cl_int status) noexcept;
   void trim();
 
   /// The one Service of this runtime, made at first use.
@@ -96,7 +93,6 @@ class runtime {
 
   std::atomic<std::uint64_t> retired_bytes_{0};
   std::atomic<command_log::position> retired_at_{0};
-  std::atomic_flag keeps_context_;
   std::recursive_mutex mutex_;
   event gate_;
   std::vector<std::pair<const void*, std::unique_ptr<service>>> services_;

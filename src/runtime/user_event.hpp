@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/runtime.hpp"
+#include "runtime/command_stream.hpp"
 
 #include <utility>
 
@@ -10,20 +10,21 @@ namespace clsoa::detail {
 /// event that never was.
 class user_event {
  public:
-  explicit user_event(runtime& owner)
-      : owner_(owner), event_(create("creating an event", clCreateUserEvent, owner.context())) {}
+  explicit user_event(cl_context context)
+      : event_(create("creating an event", clCreateUserEvent, context)) {}
   user_event(const user_event&) = delete;
   user_event& operator=(const user_event&) = delete;
   ~user_event() { signal(CL_COMPLETE); }
 
+  /// Null once it has been signalled.
   [[nodiscard]] const event& get() const noexcept { return event_; }
 
+  /// Completes it, or fails it if `status` is negative.
   void signal(cl_int status) noexcept {
-    if (event_) owner_.signal(std::exchange(event_, {}), status);
+    if (event_) insist(clSetUserEventStatus, std::exchange(event_, {}).get(), status);
   }
 
  private:
-  runtime& owner_;
   event event_;
 };
 

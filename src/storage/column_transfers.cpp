@@ -54,8 +54,8 @@ class column_store::async_transfer final : public errand {
         gate_(store.owner().gate()),
         posted_(store.log().now()),
         known_(known),
-        done_(store.owner()),
-        ended_(store.owner()) {}
+        done_(store.owner().context()),
+        ended_(store.owner().context()) {}
 
   /// The program's event, which fails if the transfer does.
   [[nodiscard]] const event& done() const noexcept { return done_.get(); }

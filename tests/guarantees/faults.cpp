@@ -299,9 +299,7 @@ void run_script(const std::vector<step>& steps, bool shared, cl_command_queue_pr
       }
     }
   }
-  // There, a failed asynchronous transfer keeps its context for good.
-  const bool on_nvidia = clsoa::detail::default_runtime()->caps().is_nvidia_driver;
-  CHECK(layer::count().references - before.references <= (on_nvidia ? 1 : 0));
+  CHECK(layer::count().references == before.references);
   std::cout << points << " fault points\n";
 }
 
