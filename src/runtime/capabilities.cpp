@@ -66,8 +66,7 @@ capabilities capabilities_of(cl_device_id device) {
   result.is_llvmpipe = result.name.starts_with("llvmpipe");
   result.is_pocl = platform == "Portable Computing Language";
   result.is_rusticl = platform == "rusticl";
-  result.is_nvidia_driver = platform == "NVIDIA CUDA";
-  result.failures_spread = result.is_nvidia_driver && result.vendor_id == nvidia_vendor_id;
+  result.failures_spread = platform == "NVIDIA CUDA" && result.vendor_id == nvidia_vendor_id;
   return result;
 }
 

@@ -34,7 +34,6 @@ struct capabilities {
   bool shared_memory = false;
   /// Oclgrind: not thread-safe, and its build log ignores #line.
   bool is_simulator = false;
-  bool is_nvidia_driver = false;
   bool is_pocl = false;
   /// Mesa's driver. It reuses a build of the same text, though a file that it includes has changed.
   /// Version 22 also miscompiles copies of padded structs in unrolled loops.

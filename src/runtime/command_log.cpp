@@ -47,6 +47,20 @@ void command_log::fail(position at, cl_int status) noexcept {
   note(at, status);
 }
 
+std::optional<command_log::position> command_log::find(cl_event command) const noexcept {
+  if (command == nullptr) return std::nullopt;
+  const std::scoped_lock lock(mutex_);
+  for (position after = end_; after > first_; --after) {
+    if (ring_[(after - 1) % capacity] == command) return after - 1;
+  }
+  return std::nullopt;
+}
+
+handle<cl_event> command_log::event_at(position at) const {
+  const std::scoped_lock lock(mutex_);
+  return handle<cl_event>::retain(at < first_ ? nullptr : ring_[at % capacity]);
+}
+
 bool command_log::has_ended(position at) noexcept {
   cl_event& command = ring_[at % capacity];
   if (command == nullptr) return true;

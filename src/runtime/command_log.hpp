@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clsoa/detail/cl.hpp>
+#include <clsoa/detail/handle.hpp>
 
 #include <array>
 #include <atomic>
@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 namespace clsoa::detail {
@@ -47,6 +48,12 @@ class command_log {
   }
   /// Counts a command as failed, for a reason that its event does not show.
   void fail(position at, cl_int status) noexcept;
+
+  /// Where a recent command stands, if the log still holds it. Keeping that, rather than the event,
+  /// costs no call to the driver.
+  [[nodiscard]] std::optional<position> find(cl_event command) const noexcept;
+  /// The event of a command that `find` found. Null once it is known to have ended.
+  [[nodiscard]] handle<cl_event> event_at(position at) const;
 
   /// Takes note of those commands before `end` that have ended.
   void collect(position end) noexcept;

@@ -72,7 +72,7 @@ void column_store::begin_use(std::span<const column_use> uses) {
   collect_background();
   queue_behind_background();
   damage_->begin(uses);
-  last_use_ = {};
+  last_use_.reset();
   // Two threads' commands may be reported in either order.
   const std::thread::id self = std::this_thread::get_id();
   const std::thread::id previous = std::exchange(user_, self);
@@ -81,7 +81,7 @@ void column_store::begin_use(std::span<const column_use> uses) {
 
 void column_store::end_use(cl_event last) noexcept {
   const std::scoped_lock lock(mutex_);
-  if (last != nullptr && !untracked_ && clRetainEvent(last) == CL_SUCCESS) last_use_ = event(last);
+  if (!untracked_) last_use_ = log().find(last);
 }
 
 void column_store::expose() noexcept {

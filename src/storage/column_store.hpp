@@ -13,6 +13,7 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <thread>
 #include <vector>
@@ -104,7 +105,8 @@ class column_store {
   std::shared_future<void> background_;  ///< The last asynchronous transfer.
   event background_ended_;  ///< Completes even if it fails. Null once the queue waits for it.
   std::atomic<command_log::position> awaited_at_{0};  ///< When the queue last began to.
-  event last_use_;          ///< Null: anything on the queue may be using the columns.
+  /// None: anything on the queue may be using the columns.
+  std::optional<command_log::position> last_use_;
   bool untracked_ = false;  ///< The same, for good.
   std::atomic<bool> exposed_{false};
   std::thread::id user_;

@@ -50,7 +50,8 @@ class column_store::async_transfer final : public errand {
         uses_(uses_of(job.way, job.what)),
         earlier_(store.background_),
         queue_so_far_(store.owner().stream().barrier()),
-        last_use_(store.last_use_ && !store.untracked_ ? store.last_use_ : queue_so_far_),
+        last_use_(store.last_use_ && !store.untracked_ ? store.log().event_at(*store.last_use_)
+                                                       : queue_so_far_),
         gate_(store.owner().gate()),
         posted_(store.log().now()),
         known_(known),
@@ -62,7 +63,7 @@ class column_store::async_transfer final : public errand {
   /// What becomes of a queue that waits for a failed event is up to the driver, so it gets this.
   [[nodiscard]] const event& ended() const noexcept { return ended_.get(); }
 
-  [[nodiscard]] const event& last_use() const noexcept { return last_use_; }
+  [[nodiscard]] const event& queue_so_far() const noexcept { return queue_so_far_; }
 
   [[nodiscard]] const transfer& job() const noexcept override { return job_; }
 
@@ -117,7 +118,7 @@ class column_store::async_transfer final : public errand {
   std::vector<column_use> uses_;
   std::shared_future<void> earlier_;
   event queue_so_far_;
-  event last_use_;
+  event last_use_;  ///< Null if it has ended.
   event gate_;
   command_log::position posted_;
   std::size_t known_;
@@ -180,7 +181,7 @@ event column_store::copy_async(direction way, const selection& what, record_rang
       *this, transfer{way, device_, what, {&range, 1}, host, range.first}, known);
   owner_->stream().flush();  // Another thread is about to wait for its events.
 
-  last_use_ = work->last_use();
+  if (!last_use_) last_use_ = log().find(work->queue_so_far().get());
   event done = work->done();
   event ended = work->ended();
   courier& carrier = courier_for(*owner_, way);

@@ -203,6 +203,18 @@ TEST_CASE("memory is flat over 100,000 cycles of create, launch and destroy",
   CHECK(later_references == references);
 }
 
+TEST_CASE("a container keeps no reference to a launch's event", "[limits][slow]") {
+  if (!has_layer()) return;
+  const clsoa::queue on(fresh_native_queue());
+  const clsoa::kernel negate = clsoa::build<T>(on, body_source).kernel("negate");
+  clsoa::struct_of_arrays<float> values(on, 3);
+  on.finish();
+  const std::size_t references = layer::count().references;
+  negate(over(3), values, 3);
+  on.finish();
+  CHECK(layer::count().references == references);
+}
+
 TEST_CASE("queued work is bounded, in commands and in released memory", "[limits][slow]") {
   if (!has_layer()) return;
   const disguised_device device({.numbers = {{CL_DEVICE_GLOBAL_MEM_SIZE, 64 * mebibyte}}});
