@@ -12,6 +12,8 @@ add_executable(clsoa_bench
 )
 target_link_libraries(clsoa_bench PRIVATE bench_harness)
 clsoa_enable_warnings(clsoa_bench)
+# A short loop that crosses a cache line is slower, so the linker would pick the winner.
+target_compile_options(clsoa_bench PRIVATE -falign-loops=64)
 set_target_properties(clsoa_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
 add_subdirectory(algorithms)
 
