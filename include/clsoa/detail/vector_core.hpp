@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clsoa/detail/container.hpp>
+#include <clsoa/detail/load_consume.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -26,13 +27,13 @@ class vector_core final : public container {
 
   /// Every record, up to date.
   [[nodiscard]] const std::byte* readable() const {
-    const std::byte* records = readable_.load(std::memory_order_acquire);
+    const std::byte* records = load_consume(readable_);
     return records != nullptr ? records : make_readable();
   }
 
   /// The same, and all marked as changed. `index` is the record that the caller wants.
   [[nodiscard]] std::byte* writable(std::size_t index = 0) {
-    std::byte* records = writable_.load(std::memory_order_acquire);
+    std::byte* records = load_consume(writable_);
     return records != nullptr ? records : make_writable(index);
   }
 
