@@ -80,6 +80,9 @@ cl_uint binder::add(const port& target, const argument& given) {
 
 void binder::add_value(const port& target, const argument& given) {
   const value_type declared = target.value.value_or(on_device(given.value));
+  if (declared == given.value && declared.lanes != 3) {  // Three lanes need a fourth.
+    return set(target.first, device_size(declared), given.data);
+  }
   alignas(cl_double16) std::array<std::byte, sizeof(cl_double16)> bytes{};
   convert_value(given.value, given.data, declared, bytes.data());
   set(target.first, device_size(declared), bytes.data());

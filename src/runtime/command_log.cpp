@@ -27,7 +27,8 @@ void command_log::add(cl_event command, bool is_launch) noexcept {
   const cl_int retained = insist(clRetainEvent, command);
   std::unique_lock lock(mutex_);
   while (end_ - first_ == capacity) wait_until(first_ + capacity / 2, lock);
-  const position at = end_++;
+  const position at = end_;
+  end_.store(at + 1, std::memory_order_release);
   is_launch_[at % capacity] = is_launch;
   if (retained == CL_SUCCESS) {
     ring_[at % capacity] = command;
@@ -130,11 +131,10 @@ void command_log::mark_reported() noexcept {
   if (reported_.exchange(noted_) != noted_) tainted_until_ = end_;
 }
 
-void command_log::report(std::size_t known) {
-  if (noted_ == known) return;
+void command_log::throw_failure(std::size_t index) {
   const std::scoped_lock lock(mutex_);
   mark_reported();
-  const cl_int status = failures_[known].status;
+  const cl_int status = failures_[index].status;
   throw error(concat("a kernel or transfer on the queue failed with ", status_name(status),
                      "; what it and the commands behind it wrote is lost"),
               status);

@@ -62,11 +62,14 @@ class command_log {
 
   /// How many failures have been reported. Work that begins now is tainted only by later ones.
   [[nodiscard]] std::size_t reported() const noexcept { return reported_; }
+  [[nodiscard]] bool has_failures() const noexcept { return noted_ > 0; }
   /// The status of a noted failure before `end`, other than the first `known`; else CL_SUCCESS.
   [[nodiscard]] cl_int failure_before(position end, std::size_t known) const noexcept;
 
   /// Throws clsoa::error if a failure other than the first `known` has been noted.
-  void report(std::size_t known);
+  void report(std::size_t known) {
+    if (noted_ != known) throw_failure(known);
+  }
   /// The caller is about to throw an error of its own, which will do as the report.
   void acknowledge() noexcept;
 
@@ -75,6 +78,8 @@ class command_log {
     position at;
     cl_int status;
   };
+
+  [[noreturn]] void throw_failure(std::size_t index);
 
   // These need the lock.
   bool has_ended(position at) noexcept;

@@ -36,9 +36,10 @@ class column_store {
   /// transfer. Throws clsoa::error if that or another command has failed unreported, or if a
   /// mapping is in the way.
   void begin_use(std::span<const column_use> uses);
+  [[nodiscard]] bool may_have_losses() const noexcept { return damage_->is_possible(); }
   /// Throws clsoa::error if a failure has left unknown values in what is to be read.
   void require_intact(std::span<const column_use> uses, std::size_t count) const {
-    damage_->require_intact(uses, {0, count});
+    if (may_have_losses()) damage_->require_intact(uses, {0, count});
   }
   /// The commands that write these columns are enqueued. If one fails, the columns are lost.
   void wrote(std::span<const column_use> uses) noexcept { damage_->end(uses, damage::everything); }

@@ -4,18 +4,12 @@
 #include "schema/text.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 namespace clsoa::detail {
 
 bool damage::loss::overlaps(record_range range) const noexcept {
   return std::max(first, range.first) < std::min(end, range.end());
-}
-
-bool damage::is_possible() const noexcept {
-  return has_failed_ ||
-         log_.failure_before(std::numeric_limits<command_log::position>::max(), 0) != CL_SUCCESS;
 }
 
 damage::loss damage::loss_of(const column_state& column) const noexcept {

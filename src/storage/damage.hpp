@@ -25,6 +25,9 @@ class damage {
   damage(const schema& type, const command_log& log)
       : type_(type), log_(log), columns_(type.columns.size()) {}
 
+  /// False if nothing has ever failed, which is all that the usual launch asks.
+  [[nodiscard]] bool is_possible() const noexcept { return has_failed_ || log_.has_failures(); }
+
   /// Commands that use these columns are about to be enqueued.
   void begin(std::span<const column_use> uses) noexcept;
   /// They are. Within `range`, a column that they write and do not read is whole again.
@@ -57,8 +60,6 @@ class damage {
     std::size_t known_failures = 0;                 ///< Those that `lost` accounts for.
   };
 
-  /// False if nothing has ever failed, which is all that the usual launch asks.
-  [[nodiscard]] bool is_possible() const noexcept;
   [[nodiscard]] loss loss_of(const column_state& column) const noexcept;
 
   const schema& type_;

@@ -107,7 +107,7 @@ column_store& mirror::refresh_device(const runtime_ptr& on, std::span<const colu
   if (!store_) store_ = std::make_unique<column_store>(on, type_);
   store_->grow(size, size);
   store_->begin_use(uses);
-  disown_lost_columns();
+  if (store_->may_have_losses()) disown_lost_columns();
 
   std::vector<std::size_t> stale;
   for (const column_use& use : uses) {

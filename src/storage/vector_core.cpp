@@ -85,6 +85,7 @@ void vector_core::swap(vector_core& other) noexcept {
 
 /// Tells the ledger of what the inline `push_back` and `truncate` have done.
 mirror& vector_core::settle() const {
+  if (settled_ == size_ && settled_ == mirror_->history().size()) return *mirror_;
   mirror_->history().truncate(settled_);
   if (size_ > settled_ && !mirror_->history().any_written_since_binding())
     mirror_->changed_by(transfer_cause::new_records);
