@@ -1,13 +1,26 @@
 find_package(Catch2 REQUIRED)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+include(support/skips.cmake)
+
 find_program(CLSOA_OCLGRIND oclgrind)
 if(NOT CLSOA_OCLGRIND)
-  message(STATUS "Oclgrind was not found, so the tests will run on the default device only")
+  clsoa_add_skipped_test(all.oclgrind "Oclgrind (Debian and Ubuntu: oclgrind)")
 endif()
 
 find_file(CLSOA_RUSTICL rusticl.icd PATHS /etc/OpenCL/vendors NO_DEFAULT_PATH)
+if(NOT CLSOA_RUSTICL)
+  clsoa_add_skipped_test(all.rusticl "rusticl (Debian and Ubuntu: mesa-opencl-icd)")
+endif()
 
-add_library(test_support OBJECT support/main.cpp support/support.cpp)
+function(clsoa_skip_without_mpi)
+  if(CLSOA_BUILD_MPI AND NOT TARGET test_mpi)
+    clsoa_add_skipped_test(mpi "MPI (Debian and Ubuntu: libopenmpi-dev)")
+  endif()
+endfunction()
+# MPI is looked for after this folder.
+cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}" CALL clsoa_skip_without_mpi)
+
+add_library(test_support OBJECT support/main.cpp support/skip.cpp support/support.cpp)
 target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(test_support PUBLIC clsoa::clsoa Catch2::Catch2)
 clsoa_enable_warnings(test_support)
@@ -26,6 +39,7 @@ function(clsoa_add_rusticl_test name)
     add_test(NAME ${name}.rusticl COMMAND ${ARGN})
     set_tests_properties(${name}.rusticl PROPERTIES LABELS rusticl
       ENVIRONMENT "OCL_ICD_VENDORS=${CLSOA_RUSTICL};RUSTICL_ENABLE=llvmpipe;CLSOA_DEVICE=rusticl")
+    clsoa_may_skip(${name}.rusticl)
   endif()
 endfunction()
 
@@ -45,9 +59,11 @@ function(clsoa_add_test name)
     foreach(path shared discrete)
       add_test(NAME ${name}.${path} COMMAND ${target})
       set_tests_properties(${name}.${path} PROPERTIES ENVIRONMENT CLSOA_TRANSFER=${path})
+      clsoa_may_skip(${name}.${path})
     endforeach()
   else()
     add_test(NAME ${name} COMMAND ${target})
+    clsoa_may_skip(${name})
   endif()
   if(NOT arg_NO_DEVICE)
     clsoa_add_rusticl_test(${name} ${target})
@@ -56,6 +72,7 @@ function(clsoa_add_test name)
     add_test(NAME ${name}.oclgrind COMMAND "${PROJECT_SOURCE_DIR}/tests/support/under_oclgrind"
              "${CLSOA_OCLGRIND}" $<TARGET_FILE:${target}> "~[slow]")
     set_tests_properties(${name}.oclgrind PROPERTIES LABELS oclgrind)
+    clsoa_may_skip(${name}.oclgrind)
   endif()
 endfunction()
 
@@ -72,5 +89,4 @@ if(CLSOA_BUILD_PROFILER)
 endif()
 
 clsoa_add_test(snippets NO_OCLGRIND)
-add_test(NAME docs COMMAND Python3::Interpreter -B -m unittest test_docs
-         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/docs")
+clsoa_add_python_test(docs "${CMAKE_CURRENT_SOURCE_DIR}/docs" docs)

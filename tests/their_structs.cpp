@@ -2,7 +2,7 @@
 
 #include "support/support.hpp"
 
-#if __has_include(<glm/glm.hpp>)
+#ifdef CLSOA_TEST_GLM
 #include <clsoa/glm.hpp>
 #endif
 #ifdef CLSOA_TEST_EIGEN
@@ -241,7 +241,7 @@ TEST_CASE("128 members transfer whole, and bind by a subset") {
   check_error([&] { (void)records.subset<atom>(); }, {"no field \"charge\""});
 }
 
-#if __has_include(<glm/glm.hpp>)
+#ifdef CLSOA_TEST_GLM
 struct Mixed {
   glm::vec3 a;
   cl_float3 b;

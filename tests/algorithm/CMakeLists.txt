@@ -7,3 +7,9 @@ foreach(name algorithm sort)
                          LABELS oclgrind ENVIRONMENT OCLGRIND_MAX_WGSIZE=12)
   endif()
 endforeach()
+
+if(CLSOA_OCLGRIND)
+  add_test(NAME algorithm.small_memory COMMAND "${PROJECT_SOURCE_DIR}/tests/support/under_oclgrind"
+           "${CLSOA_OCLGRIND}" $<TARGET_FILE:test_algorithm> "[small_memory]")
+  set_tests_properties(algorithm.small_memory PROPERTIES LABELS oclgrind)
+endif()

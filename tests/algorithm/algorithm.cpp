@@ -315,8 +315,8 @@ TEST_CASE("scratch memory is reused, bounded and released") {
   CHECK(idle_scratch(on) <= 2 * 65536);
 }
 
-TEST_CASE("a container is unchanged if scratch memory cannot be had") {
-  if (!on_simulator()) return;  // No other device's largest allocation is cheap to reach.
+// Only Oclgrind's largest allocation is cheap to reach.
+TEST_CASE("a container is unchanged if scratch memory cannot be had", "[.small_memory]") {
   const auto largest = clsoa::default_queue().device().getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   clsoa::soa_vector<std::uint8_t> bytes(largest / 8 + 1, 7);
   bytes.set(5, 1);
@@ -360,10 +360,9 @@ TEST_CASE("threads share an out-of-order queue and its scratch memory", "[slow]"
 
 TEST_CASE("more than 2^32 records are indexed correctly", "[slow]") {
   const cl::Device device = clsoa::default_queue().device();
-  if (device.getInfo<CL_DEVICE_TYPE>() != CL_DEVICE_TYPE_GPU ||
-      device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() < cl_ulong{40} << 30) {
-    return;
-  }
+  const bool is_large = device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_GPU &&
+                        device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() >= cl_ulong{40} << 30;
+  if (!can_test("a GPU of 40 GiB", is_large)) return;
   constexpr std::size_t limit = std::size_t{1} << 32;
   clsoa::struct_of_arrays<std::uint8_t> bytes(limit + 1000);
   clsoa::for_each(bytes, "r = i < limit ? 2 + i % 2 : 1", arg("limit", limit));

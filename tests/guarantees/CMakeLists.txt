@@ -26,6 +26,8 @@ find_file(CLSOA_OCLGRIND_DRIVER liboclgrind-rt-icd.so PATH_SUFFIXES lib/oclgrind
 if(CLSOA_OCLGRIND_DRIVER)
   set(oclgrind_icd "${CMAKE_CURRENT_BINARY_DIR}/oclgrind.icd")
   file(WRITE "${oclgrind_icd}" "${CLSOA_OCLGRIND_DRIVER}\n")
+else()
+  clsoa_add_skipped_test(guarantees.oclgrind "the ICD of Oclgrind (Debian and Ubuntu: oclgrind)")
 endif()
 
 # clsoa_add_guarantee(<name> <command>... ON <driver>... [ENVIRONMENT <variable>=<value>...])
@@ -57,8 +59,8 @@ function(clsoa_add_guarantee name)
       continue()
     endif()
     set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT ${environment})
-    set_tests_properties(${test} PROPERTIES TIMEOUT 240
-      SKIP_REGULAR_EXPRESSION "ICD loader has no layers.*(All tests passed|assertions: - none -)")
+    set_tests_properties(${test} PROPERTIES TIMEOUT 240)
+    clsoa_may_skip(${test})
   endforeach()
 endfunction()
 

@@ -1,9 +1,11 @@
 // Ends with launches and a transfer pending on global objects. Its exit status is the test.
 
 #include "guarantees/layer.hpp"
+#include "support/skip.hpp"
 
 #include <clsoa/clsoa.hpp>
 
+#include <cstdio>
 #include <cstdlib>
 #include <string_view>
 #include <thread>
@@ -40,6 +42,10 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     clsoa::default_queue().finish();
     adopted.finish();
     std::thread([] { std::exit(EXIT_SUCCESS); }).join();
+  }
+  if (!layer::is_loaded()) {
+    std::puts("SKIPPED: calls after exit are seen only by an ICD loader with layers");
+    return skipped_status;
   }
   // It runs before the destructors of the objects above.
   return std::atexit(layer::forbid_calls);

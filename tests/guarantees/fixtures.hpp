@@ -103,8 +103,7 @@ inline clsoa::grid over(std::size_t count) { return clsoa::at_least(count, 8); }
 /// Call it first in a test that needs the layer, and return if it is false.
 inline bool has_layer() {
   (void)clsoa::default_queue();
-  if (!layer::is_loaded()) WARN("skipped: the OpenCL ICD loader has no layers");
-  return layer::is_loaded();
+  return can_test("an ICD loader with layers", layer::is_loaded());
 }
 
 /// While it lives, new queues see this device. At its end, no rule may have been broken.

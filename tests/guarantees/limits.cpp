@@ -106,7 +106,8 @@ TEST_CASE("a fill past 2 GiB does without the driver's", "[limits]") {
   const clsoa::queue& on = clsoa::default_queue();
   constexpr std::size_t offset = 2048 * mebibyte - 8;
   std::array<int, 5> found{};
-  if (on.device().getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>() < offset + sizeof found) return;
+  const cl_ulong largest = on.device().getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  if (!can_test("a buffer of over 2 GiB", largest >= offset + sizeof found)) return;
   const cl::Buffer mostly_untouched(on.context(), CL_MEM_READ_WRITE, offset + sizeof found);
   const std::array seven{7};
   clsoa::detail::default_runtime()->stream().fill(

@@ -427,8 +427,7 @@ TEST_CASE("no byte crosses the link that the rules say need not", "[traffic]") {
 TEST_CASE("a write through a kept reference is caught wherever the docs say", "[random]") {
   const bool checks_all = test_size("CLSOA_CHECK", 0) != 0;
   constexpr std::size_t count = 5000, asked = 1234;
-  const std::size_t index = GENERATE(0U, 1234U, 4999U, 777U);
-  if (index == 777 && !checks_all) return;
+  const std::size_t index = GENERATE_COPY(0U, 1234U, 4999U, checks_all ? 777U : 0U);
   const std::vector<Light> expected = numbered_lights(count);
   clsoa::soa_vector<Light> lights(expected.begin(), expected.end());
   Light* const kept = &lights[asked] - asked;

@@ -3,7 +3,8 @@ target_link_libraries(test_mpi PRIVATE test_support clsoa::mpi)
 clsoa_enable_warnings(test_mpi)
 
 # Every rank must meet the test cases in one order.
-foreach(ranks 1 2 4)
+clsoa_add_mpi_test(mpi.1 1 $<TARGET_FILE:test_mpi> --order decl "~[several]~[huge]")
+foreach(ranks 2 4)
   clsoa_add_mpi_test(mpi.${ranks} ${ranks} $<TARGET_FILE:test_mpi> --order decl)
 endforeach()
 # One rank goes first, so that the others find their programs in the driver's cache.

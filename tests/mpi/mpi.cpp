@@ -152,8 +152,7 @@ TEST_CASE("one rank's mistake throws on every rank, and nothing is lost") {
   CHECK(holds(records, mine));
 }
 
-TEST_CASE("a rank that cannot take its arrivals stops the migration on every rank") {
-  if (here.size == 1) return;
+TEST_CASE("a rank that cannot take its arrivals stops the migration on every rank", "[several]") {
   const std::vector<Parcel> mine = parcels_of(here.rank);
   clsoa::soa_vector<Parcel> records = vector_of(mine);
   const auto attempt = [&] {
@@ -168,8 +167,7 @@ TEST_CASE("a rank that cannot take its arrivals stops the migration on every ran
   CHECK(holds(records, mine));
 }
 
-TEST_CASE("ranks that disagree all throw") {
-  if (here.size == 1) return;
+TEST_CASE("ranks that disagree all throw", "[several]") {
   const bool odd_one = here.rank == last;
   const std::vector<Parcel> mine = parcels_of(here.rank);
   clsoa::soa_vector<Parcel> records = vector_of(mine);
@@ -254,8 +252,7 @@ TEST_CASE("a halo serves other containers in the same order, and refuses a rank 
       {"record 1 has destination -2", "-1 for none"});
 }
 
-TEST_CASE("ranks that use different plans all throw") {
-  if (here.size == 1) return;
+TEST_CASE("ranks that use different plans all throw", "[several]") {
   clsoa::soa_vector<int> owned{-1, 0};
   clsoa::soa_vector<int> ghosts{7};
   const mpi::halo one(world, owned);

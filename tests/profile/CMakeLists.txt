@@ -6,10 +6,11 @@ clsoa_enable_warnings(plain_opencl)
 set(suites summary)
 if(TARGET oclgrind-plugin AND CLSOA_OCLGRIND)
   list(APPEND suites accesses tool)
+else()
+  clsoa_add_skipped_test(profile.tool "Oclgrind and its headers (Debian: liboclgrind-dev, llvm-14-dev)")
 endif()
 foreach(suite IN LISTS suites)
-  add_test(NAME profile.${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
-           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  clsoa_add_python_test(profile.${suite} "${CMAKE_CURRENT_SOURCE_DIR}" ${suite})
   set_property(TEST profile.${suite} PROPERTY ENVIRONMENT
     TOOL=$<TARGET_FILE:clsoa-profile>
     WORKLOADS=$<TARGET_FILE:profile_workloads>

@@ -33,13 +33,13 @@ clsoa::kernel light_kernel(std::string_view name) {
 }
 
 bool has_out_of_order_queues() {
-  return (clsoa::default_queue().device().getInfo<CL_DEVICE_QUEUE_PROPERTIES>() &
-          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+  const auto offered = clsoa::default_queue().device().getInfo<CL_DEVICE_QUEUE_PROPERTIES>();
+  return can_test("out-of-order queues", (offered & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0);
 }
 
 bool has_doubles() {
-  return clsoa::default_queue().device().getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") !=
-         std::string::npos;
+  const std::string extensions = clsoa::default_queue().device().getInfo<CL_DEVICE_EXTENSIONS>();
+  return can_test("doubles", extensions.find("cl_khr_fp64") != std::string::npos);
 }
 
 bool on_simulator() { return clsoa::default_queue().device_name().starts_with("Oclgrind"); }

@@ -8,6 +8,7 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include "support/skip.hpp"
 #include "transfer/tuning.hpp"
 
 #include <clsoa/clsoa.hpp>
@@ -36,6 +37,8 @@ extern const char* const light_source;
 clsoa::kernel light_kernel(std::string_view name);
 
 bool on_simulator();
+
+/// These ask through can_test, so a false answer is reported.
 bool has_doubles();
 bool has_out_of_order_queues();
 
