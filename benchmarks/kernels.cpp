@@ -187,8 +187,48 @@ void every_field_by_hand(benchmark::State& state) {
                      data.count, data.factor));
 }
 
+struct Grain {
+  float position, mass, force;
+};
+
+// The sum stays in a register only if the compiler knows that the columns do not overlap.
+constexpr const char* neighbour_source = R"(
+  #define ACCUMULATE(position, mass, force, n)             \
+    size_t i = get_global_id(0);                           \
+    if (i + 32 < n) {                                      \
+      for (int k = 1; k <= 32; ++k)                        \
+        force[i] += mass[i + k] * (position[i + k] - position[i]); \
+    }                                                      \
+    FINISH;
+  kernel void columns(SOA_PARAMS(Grain, v)) {
+    SOA_VIEW(Grain, v);
+    ACCUMULATE(v.position, v.mass, v.force, v.size)
+  }
+  kernel void arrays(global float* restrict position, global float* restrict mass,
+                     global float* restrict force, ulong n) {
+    ACCUMULATE(position, mass, force, n)
+  })";
+
+void neighbours(benchmark::State& state) {
+  const bool has_barrier = state.range(0) != 0;
+  const clsoa::program program = clsoa::build<Grain>(
+      neighbour_source, has_barrier ? "-DFINISH=barrier(CLK_GLOBAL_MEM_FENCE)" : "-DFINISH=");
+  std::size_t count = record_count();
+  clsoa::struct_of_arrays<Grain> grains(count, {1, 2, 0});
+  // Both sides use the same buffers, whose placement would otherwise decide a close race.
+  auto position = grains.field(&Grain::position);
+  auto mass = grains.field(&Grain::mass);
+  auto force = grains.field(&Grain::force);
+  compare(state,
+          {has_barrier ? "neighbour loop, with a barrier" : "neighbour loop, no barrier",
+           "hand-written restrict arrays", slowdown(has_barrier ? 1.10 : 1.03)},
+          per_launch(program.kernel("columns"), grains),
+          per_launch(program.kernel("arrays"), position, mass, force, count));
+}
+
 }  // namespace
 
+CLSOA_BENCHMARK(neighbours, 21)->Arg(0)->Arg(1);
 CLSOA_BENCHMARK(one_field_by_hand, 21);
 CLSOA_BENCHMARK(every_field_by_hand, 21);
 BENCHMARK(layouts)->Iterations(9)->UseManualTime()->Apply([](auto* family) {

@@ -15,6 +15,16 @@
 #define SOA_BLOCK(type, name) CLSOA_PASTE(CLSOA_BLOCK_, type)(name)
 #define SOA_ADOPT(type) CLSOA_PASTE(CLSOA_ADOPT_, type)
 
+// Columns are restrict, which lets a compiler keep a value across a barrier although another
+// work-item writes it. Once a column's address has been stored, if only in a branch that is never
+// taken, the compiler must assume that a barrier changes the column, yet still knows that columns
+// do not overlap. That slows some loops, so a build leaves it out if the source cannot synchronize.
+#ifdef CLSOA_NEVER_SYNCHRONIZES
+#define CLSOA_ESCAPE(column) (void)0
+#else
+#define CLSOA_ESCAPE(column) *(global volatile ulong*)(column) = (ulong)(column)
+#endif
+
 // A field's path may hold dots, so it cannot be pasted into a name. Its layout is instead spelled
 // as the sizes of arrays in a struct that is never instantiated.
 #define CLSOA_FIELD_LAYOUT(bytes, is_packed)         \

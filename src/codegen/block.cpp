@@ -46,11 +46,14 @@ std::string handle_assignments(const schema& block, const std::vector<parameter>
   for (const block_handle& each : block.handles) {
     std::string value = next->name;
     std::ptrdiff_t count = 1;
+    const bool read_only = each.member->source->read_only;
     if (each.records != nullptr && !each.records->is_value()) {
-      const bool read_only = each.member->source->read_only;
       count = std::ssize(view_parameters(*each.records, "", read_only));
       value = concat(view_type(*each.records, read_only), "_of(",
                      argument_list({next, next + count}, ", "), ')');
+    } else if (each.records != nullptr && !read_only) {
+      // This column comes without a size, but no buffer begins at the very end of memory.
+      lines += concat("if (~(size_t)", value, " < 256) CLSOA_ESCAPE(", value, ");\n");
     }
     lines += concat("clsoa_r->", each.path, " = ", value, ";\n");
     next += count;

@@ -4,6 +4,7 @@
 #include "schema/text.hpp"
 
 #include <set>
+#include <span>
 
 namespace clsoa::detail {
 namespace {
@@ -70,6 +71,13 @@ std::string new_view(const schema& record, bool read_only, std::string_view size
                 "return clsoa_r;\n");
 }
 
+/// No container has this size.
+std::string escapes(const parameter& size, std::span<const parameter> columns) {
+  std::string lines;
+  for (const parameter& each : columns) lines += concat("CLSOA_ESCAPE(", each.name, ");\n");
+  return concat("if (", size.name, " == ULONG_MAX) {\n", indented(lines), "}\n");
+}
+
 std::string constructor(const schema& record, bool read_only) {
   std::vector<parameter> list = view_parameters(record, "in", read_only);
   for (parameter& each : list) each.is_restrict = false;
@@ -87,7 +95,9 @@ std::string constructor(const schema& record, bool read_only) {
   const std::string type = view_type(record, read_only);
   return define_function(
       concat(type, ' ', type, "_of(\n    ", declaration_list(list, ",\n    "), ')'),
-      new_view(record, read_only, list[0].name, record.has_planes ? list[1].name : "0", pointers));
+      (read_only ? "" : escapes(list[0], std::span(list).subspan(first_column))) +
+          new_view(record, read_only, list[0].name, record.has_planes ? list[1].name : "0",
+                   pointers));
 }
 
 std::string as_const(const schema& record) {

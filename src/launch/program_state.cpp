@@ -3,6 +3,7 @@
 #include "codegen/prelude.hpp"
 #include "codegen/type_probe.hpp"
 #include "launch/build_report.hpp"
+#include "launch/synchronization.hpp"
 #include "runtime/compiler.hpp"
 #include "schema/layout.hpp"
 #include "schema/names.hpp"
@@ -62,6 +63,9 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
     source_ += concat("\n\n// Built at ",
                       std::chrono::system_clock::now().time_since_epoch().count(), '\n');
   }
+
+  // As an option, it leaves source() safe to build again with more kernels.
+  if (!may_synchronize(text, options)) options_.insert(0, "-DCLSOA_NEVER_SYNCHRONIZES ");
 
   compilation built = compile(*owner_, source_, options_);
   log_ = renumber_log(built.log, skipped);
