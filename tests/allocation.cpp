@@ -1,3 +1,4 @@
+#include "runtime/command_log.hpp"
 #include "support/support.hpp"
 
 #include <cstdlib>
@@ -6,6 +7,7 @@
 namespace {
 
 thread_local std::size_t allocations = 0;
+thread_local bool is_out_of_memory = false;
 
 struct Settings {
   float factor;
@@ -16,6 +18,7 @@ struct Settings {
 
 void* operator new(std::size_t size) {
   ++allocations;
+  if (is_out_of_memory) throw std::bad_alloc();
   if (void* memory = std::malloc(size)) return memory;
   throw std::bad_alloc();
 }
@@ -48,4 +51,21 @@ TEST_CASE("a launch with nothing to upload allocates no more than the raw call")
   const std::size_t with_clsoa = count_for(ours);
   // Some drivers allocate now and then, but any allocation of ours would come a hundred times.
   CHECK(with_clsoa < count_for(raw) + 50);
+}
+
+TEST_CASE("a failed command is noted and reported though the host has no memory left") {
+  clsoa::detail::command_log log;
+  is_out_of_memory = true;
+  log.fail(7, CL_OUT_OF_RESOURCES);
+  log.fail(3, CL_INVALID_VALUE);
+  log.fail(5, CL_OUT_OF_RESOURCES);
+  log.acknowledge();
+  is_out_of_memory = false;
+
+  CHECK(log.failure_before(3, 0) == CL_SUCCESS);
+  CHECK(log.failure_before(4, 0) == CL_INVALID_VALUE);
+  check_error([&] { log.report(log.reported()); }, {"CL_INVALID_VALUE"});
+  CHECK_NOTHROW(log.report(log.reported()));
+  CHECK(log.failure_before(4, 0) == CL_INVALID_VALUE);
+  CHECK(log.failure_before(4, log.reported()) == CL_SUCCESS);
 }

@@ -4,7 +4,7 @@
 #include "schema/text.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <new>
 #include <utility>
 
 namespace clsoa::detail {
@@ -85,10 +85,10 @@ void command_log::drop_ended(position before) noexcept {
 }
 
 void command_log::note(position at, cl_int status) noexcept {
-  if (!failures_.empty() && failures_.back().at <= at && at < tainted_until_) return;
-  failures_.push_back({at, status});
-  tainted_until_ = std::numeric_limits<position>::max();
-  noted_ = failures_.size();
+  const bool is_tainted = !failures_.empty() && failures_.back().at <= at && at < tainted_until_;
+  if (unreported_ ? unreported_->at <= at : is_tainted) return;
+  unreported_ = failure{at, status};
+  noted_ = failures_.size() + 1;
 }
 
 void command_log::collect(position end) noexcept {
@@ -124,17 +124,25 @@ cl_int command_log::failure_before(position end, std::size_t known) const noexce
   for (std::size_t index = known; index < failures_.size(); ++index) {
     if (failures_[index].at < end) return failures_[index].status;
   }
-  return CL_SUCCESS;
+  return unreported_ && unreported_->at < end ? unreported_->status : CL_SUCCESS;
 }
 
 void command_log::mark_reported() noexcept {
-  if (reported_.exchange(noted_) != noted_) tainted_until_ = end_;
+  if (!unreported_) return;
+  try {
+    failures_.push_back(*unreported_);
+  } catch (const std::bad_alloc&) {
+    return;  // The failure stays unreported, so the next call reports it again.
+  }
+  unreported_.reset();
+  tainted_until_ = end_;
+  reported_ = failures_.size();
 }
 
 void command_log::throw_failure(std::size_t index) {
   const std::scoped_lock lock(mutex_);
+  const cl_int status = index < failures_.size() ? failures_[index].status : unreported_->status;
   mark_reported();
-  const cl_int status = failures_[index].status;
   throw error(concat("a kernel or transfer on the queue failed with ", status_name(status),
                      "; what it and the commands behind it wrote is lost"),
               status);

@@ -99,8 +99,10 @@ class command_log {
   std::bitset<capacity> is_launch_;
   position vouched_until_ = 0;
 
-  std::vector<failure> failures_;
-  position tainted_until_ = 0;  ///< By the last failure.
+  std::vector<failure> failures_;  ///< Those that have been reported.
+  /// The earliest failure since the last report. It taints the later ones, so they need no room.
+  std::optional<failure> unreported_;
+  position tainted_until_ = 0;  ///< By the last reported failure.
   std::atomic<std::size_t> noted_{0};
   std::atomic<std::size_t> reported_{0};
 };
