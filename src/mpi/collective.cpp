@@ -53,6 +53,14 @@ collective::collective(MPI_Comm ranks, std::string_view name) : ranks_(ranks), n
   MPI_Finalized(&ended);
   require(started != 0 && ended == 0,
           "MPI is not running; call this between MPI_Init and MPI_Finalize");
+  // The threads of clsoa and of the driver never call MPI, so only the caller's thread matters.
+  int level = MPI_THREAD_SINGLE;
+  int is_main = 0;
+  check_mpi(MPI_Query_thread(&level), "MPI_Query_thread");
+  check_mpi(MPI_Is_thread_main(&is_main), "MPI_Is_thread_main");
+  require(is_main != 0 || level >= MPI_THREAD_SERIALIZED,
+          "only the thread that started MPI may call it; call this there, or start MPI with "
+          "MPI_Init_thread and MPI_THREAD_SERIALIZED");
   require(ranks != MPI_COMM_NULL, "the communicator is MPI_COMM_NULL");
   int is_inter = 0;
   check_mpi(MPI_Comm_test_inter(ranks, &is_inter), "MPI_Comm_test_inter");

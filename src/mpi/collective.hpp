@@ -34,7 +34,8 @@ struct announcement {
 /// on all. Only collective MPI calls are made, so no message can meet one of the program's.
 class collective {
  public:
-  /// Throws clsoa::error if MPI is not running, or the communicator will not do.
+  /// Throws clsoa::error if MPI is not running, this thread may not call it, or the communicator
+  /// will not do.
   collective(MPI_Comm ranks, std::string_view name);
 
   [[nodiscard]] MPI_Comm ranks() const noexcept { return ranks_; }

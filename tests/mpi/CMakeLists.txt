@@ -10,6 +10,11 @@ endforeach()
 # One rank goes first, so that the others find their programs in the driver's cache.
 set_tests_properties(mpi.2 mpi.4 PROPERTIES DEPENDS mpi.1)
 
+foreach(level single serialized)
+  clsoa_add_mpi_test(mpi.${level} 2 $<TARGET_FILE:test_mpi> "[threads]")
+  set_tests_properties(mpi.${level} PROPERTIES ENVIRONMENT CLSOA_TEST_MPI_LEVEL=${level})
+endforeach()
+
 # PoCL gets the serial kernels; rusticl runs those that GPUs do.
 clsoa_add_rusticl_test(mpi.2 "${PROJECT_SOURCE_DIR}/scripts/on_ranks" 2 $<TARGET_FILE:test_mpi> --order decl)
 if(TEST mpi.2.rusticl)

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
+#include <future>
 #include <limits>
 #include <utility>
 
@@ -40,8 +42,15 @@ namespace {
 
 struct session {
   session() noexcept {
-    int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    const char* asked = std::getenv("CLSOA_TEST_MPI_LEVEL");
+    const std::string_view name = asked != nullptr ? asked : "";
+    if (name == "single") {
+      MPI_Init(nullptr, nullptr);
+      MPI_Query_thread(&level);
+    } else {
+      MPI_Init_thread(nullptr, nullptr,
+                      name == "serialized" ? MPI_THREAD_SERIALIZED : MPI_THREAD_FUNNELED, &level);
+    }
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
   }
@@ -49,6 +58,7 @@ struct session {
 
   int rank = 0;
   int size = 0;
+  int level = 0;
 } const here;
 
 MPI_Comm world = MPI_COMM_WORLD;
@@ -315,6 +325,18 @@ TEST_CASE("the ranks of a node take the best kind of device in turn") {
   const clsoa::queue own = mpi::local_queue(world);
   CHECK(own.device().getInfo<CL_DEVICE_VENDOR>() ==
         clsoa::default_queue().device().getInfo<CL_DEVICE_VENDOR>());
+}
+
+TEST_CASE("a thread other than MPI's own may call only if the thread level allows", "[threads]") {
+  const clsoa::soa_vector<int> values{3};
+  const auto sum = [&] { return mpi::reduce(world, values, clsoa::sum); };
+  const auto sum_on_another_thread = [&] { return std::async(std::launch::async, sum).get(); };
+  if (here.level >= MPI_THREAD_SERIALIZED) {
+    CHECK(sum_on_another_thread() == 3 * here.size);
+  } else {
+    check_error(sum_on_another_thread, {"mpi::reduce", "MPI_THREAD_SERIALIZED"});
+  }
+  CHECK(sum() == 3 * here.size);
 }
 
 namespace manual {
