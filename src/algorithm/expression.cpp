@@ -1,6 +1,8 @@
 #include "algorithm/expression.hpp"
 
+#include "algorithm/column_copies.hpp"
 #include "launch/build_report.hpp"
+#include "runtime/scope_exit.hpp"
 #include "storage/foreign_buffer.hpp"
 
 #include <clsoa/half.hpp>
@@ -11,30 +13,40 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 namespace clsoa::detail::algorithm {
 namespace {
 
-std::size_t passed_size(const runtime& owner, const named_value& value) {
-  if (value.is_buffer) return owner.caps().pointer_size;
+/// The most that a kernel of kernels/expression.cl has besides columns and values.
+constexpr std::size_t own_parameters = 6;
+
+std::size_t passed_size(const capabilities& caps, const named_value& value) {
+  if (value.is_buffer) return caps.pointer_size;
   return value.type.kind == scalar::f16 ? sizeof(float) : device_size(value.type);
 }
 
-void require_parameter_room(const runtime& owner, const expression_source& source,
+std::size_t parameter_bytes(const capabilities& caps, std::size_t pointers,
                             const expression& given) {
-  const capabilities& caps = owner.caps();
-  constexpr std::size_t own = 6;
-  std::size_t bytes = own * sizeof(cl_ulong) + source.uses.size() * caps.pointer_size;
+  std::size_t bytes = own_parameters * sizeof(cl_ulong) + pointers * caps.pointer_size;
   for (const named_value& each : given.values) {
-    bytes = round_up(bytes, passed_size(owner, each)) + passed_size(owner, each);
+    bytes = round_up(bytes, passed_size(caps, each)) + passed_size(caps, each);
   }
-  const std::size_t count = own + source.uses.size() + given.values.size();
+  return bytes;
+}
+
+/// Values are the user's own parameters, so they have the limit of a user's kernel.
+void require_room_for_values(const capabilities& caps, const expression_source& source,
+                             const expression& given) {
+  const std::size_t pointers = std::min<std::size_t>(source.uses.size(), 1);
+  const std::size_t bytes = parameter_bytes(caps, pointers, given);
+  const std::size_t count = own_parameters + pointers + given.values.size();
   if (count <= caps.max_parameters() && bytes <= caps.max_parameter_bytes) return;
-  throw error(concat("the expression uses ", source.uses.size(), " columns and ",
-                     given.values.size(), " values, which need ", count, " parameters of ", bytes,
-                     " bytes in all; ", in_quotes(caps.name), " allows ", caps.max_parameters(),
-                     " of ", caps.max_parameter_bytes, ". Name fewer fields in one call"));
+  throw error(concat("the expression has ", given.values.size(), " values, which need ", count,
+                     " parameters of ", bytes, " bytes in all; ", in_quotes(caps.name), " allows ",
+                     caps.max_parameters(), " of ", caps.max_parameter_bytes,
+                     ". Pass some of them in a buffer"));
 }
 
 /// How many records a work-item may visit before llvmpipe cuts its loops short.
@@ -78,7 +90,7 @@ handle<cl_program> build(const runtime& owner, const schema& record, const expre
   for (const named_value& each : given.values) {
     require_supported(owner, each.type, concat("arg(", in_quotes(each.name), ')'));
   }
-  require_parameter_room(owner, source, given);
+  require_room_for_values(owner.caps(), source, given);
 
   const std::string head = concat(group_source(group_size, source.definitions), source.before,
                                   "#line 1 ", in_quotes(source_label), '\n');
@@ -102,16 +114,18 @@ void refuse_alias(const named_value& given, column_store& store, std::span<const
 }
 
 struct built_expression {
-  built_expression(const runtime& owner, handle<cl_program> built, std::vector<column_use> used,
+  built_expression(const runtime& owner, handle<cl_program> built, expression_source source,
                    std::size_t most)
       : program(std::move(built)),
         kernel(owner, program.get(), "clsoa_expression"),
-        uses(std::move(used)),
+        uses(std::move(source.uses)),
+        direct_columns(source.direct_columns),
         most_per_item(most) {}
 
   handle<cl_program> program;
   library_kernel kernel;
   std::vector<column_use> uses;
+  std::size_t direct_columns;
   std::size_t most_per_item;
 };
 
@@ -125,11 +139,11 @@ class expression_cache final : public service {
     std::pair key(&record, signature(given, form, group_size));
     const std::scoped_lock lock(mutex_);
     if (const auto known = built_.find(key); known != built_.end()) return known->second;
-    expression_source source = generate_expression(record, given, form);
+    expression_source source =
+        generate_expression(record, given, form, most_column_parameters(owner_.caps(), given));
     const std::size_t most = most_records_per_item(owner_.caps(), source);
     handle<cl_program> program = build(owner_, record, given, source, group_size);
-    return built_
-        .try_emplace(std::move(key), owner_, std::move(program), std::move(source.uses), most)
+    return built_.try_emplace(std::move(key), owner_, std::move(program), std::move(source), most)
         .first->second;
   }
 
@@ -155,6 +169,16 @@ class expression_cache final : public service {
 
 }  // namespace
 
+std::size_t most_column_parameters(const capabilities& caps, const expression& given) {
+  const auto fits = [&](std::size_t pointers) {
+    return own_parameters + pointers + given.values.size() <= caps.promised_parameters() &&
+           parameter_bytes(caps, pointers, given) <= caps.max_parameter_bytes;
+  };
+  std::size_t pointers = caps.promised_parameters();
+  while (pointers > 1 && !fits(pointers)) --pointers;
+  return pointers;
+}
+
 void require_supported(const runtime& owner, value_type type, std::string_view what) {
   if (type.kind != scalar::f64 || owner.caps().has_double) return;
   throw error(concat(what, " is double, but ", in_quotes(owner.caps().name),
@@ -173,6 +197,7 @@ bound_expression::bound_expression(const workshop& shop, const container& record
     built_expression& built =
         shop.on()->use<expression_cache>().get(records.type(), given, form, size);
     uses_ = &built.uses;
+    direct_columns_ = built.direct_columns;
     most_per_item_ = built.most_per_item;
     return built.kernel;
   });
@@ -183,7 +208,14 @@ void bound_expression::run(std::size_t groups, argument_pack arguments) const {
   column_store& store = *records_.prepare(shop_.on(), *uses_);
   const columns& device = store.device();
   arguments.add(device.capacity);
-  for (const column_use& use : *uses_) arguments.add(device.buffers[use.column].get());
+  for (const column_use& use : std::span(*uses_).first(direct_columns_)) {
+    arguments.add(device.buffers[use.column].get());
+  }
+  std::optional<column_copies> copies;
+  if (direct_columns_ < uses_->size()) {
+    arguments.add(
+        copies.emplace(shop_, device, std::span(*uses_).subspan(direct_columns_)).buffer());
+  }
 
   std::list<float> widened;  // A half cannot be a parameter.
   for (const named_value& each : given_.values) {
@@ -198,8 +230,15 @@ void bound_expression::run(std::size_t groups, argument_pack arguments) const {
       arguments.add_bytes(std::span(each.bytes).first(device_size(each.type)));
     }
   }
-  shop_.run(kernel_, groups, arguments);
-  records_.commit(*uses_, nullptr);
+  if (!copies) {
+    shop_.run(kernel_, groups, arguments);
+    return records_.commit(*uses_, nullptr);
+  }
+  const scope_exit even_on_failure([&] { records_.commit(*uses_, nullptr); });
+  store.overwrite(*uses_, {0, records_.size()}, [&] {
+    shop_.run(kernel_, groups, arguments);
+    copies->write_back();
+  });
 }
 
 void for_each(container& records, const expression& statements) {

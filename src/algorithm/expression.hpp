@@ -28,8 +28,12 @@ class bound_expression {
   const expression& given_;
   group_kernel kernel_;
   const std::vector<column_use>* uses_ = nullptr;
+  std::size_t direct_columns_ = 0;
   std::size_t most_per_item_ = 0;
 };
+
+/// How many parameters the expression's values leave for its columns. It is at least one.
+std::size_t most_column_parameters(const capabilities& caps, const expression& given);
 
 /// Throws clsoa::error, naming `what`, if the type is double and the device has none.
 void require_supported(const runtime& owner, value_type type, std::string_view what);

@@ -1,5 +1,6 @@
 #include "algorithm/expression_source.hpp"
 
+#include "algorithm/column_copies.hpp"
 #include "algorithm/field_uses.hpp"
 #include "algorithm/workshop.hpp"
 #include "codegen/struct_types.hpp"
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 namespace clsoa::detail::algorithm {
 namespace {
@@ -76,7 +78,7 @@ std::string value_declaration(const named_value& value) {
 
 /// Defines CLSOA_PARAMETERS(qualifier) and CLSOA_ARGUMENTS. Only kernels pass `restrict`: inlining
 /// a function that has it leaves an intrinsic that Oclgrind cannot run.
-std::string parameter_macros(const std::vector<column_use>& uses,
+std::string parameter_macros(const expression_source& source,
                              const std::vector<named_value>& values) {
   // A buffer might be one of the columns.
   const bool may_alias = std::ranges::any_of(values, &named_value::is_buffer);
@@ -86,14 +88,32 @@ std::string parameter_macros(const std::vector<column_use>& uses,
     parameters += concat(", ", type, ' ', name);
     arguments += concat(", ", name);
   };
-  for (const column_use& use : uses) {
-    add(concat(global_pointer("uchar", !use.writes), may_alias ? "" : " qualifier"),
-        concat("clsoa_column", use.column));
+  const auto add_pointer = [&](bool writes, const std::string& name) {
+    add(concat(global_pointer("uchar", !writes), may_alias ? "" : " qualifier"), name);
+  };
+  for (const column_use& use : std::span(source.uses).first(source.direct_columns)) {
+    add_pointer(use.writes, concat("clsoa_column", use.column));
   }
+  if (source.direct_columns < source.uses.size()) add_pointer(true, "clsoa_copies");
   for (std::size_t index = 0; index < values.size(); ++index) {
     add(value_declaration(values[index]), concat("clsoa_value", index));
   }
   return define("CLSOA_PARAMETERS(qualifier)", parameters) + define("CLSOA_ARGUMENTS", arguments);
+}
+
+/// Declares the columns that lie in the buffer of copies.
+std::string copied_columns(const schema& record, const expression_source& source) {
+  std::string lines;
+  std::size_t bytes_per_record = 0;
+  for (const column_use& use : std::span(source.uses).subspan(source.direct_columns)) {
+    lines += concat("global uchar* const clsoa_column", use.column,
+                    " = clsoa_copies + clsoa_copy_pitch * ", bytes_per_record, ";\n");
+    bytes_per_record += record.columns[use.column].bytes_per_record();
+  }
+  if (lines.empty()) return lines;
+  constexpr std::size_t step = column_copies::records_step;
+  return concat("const ulong clsoa_copy_pitch = (clsoa_pitch + ", step - 1, ") / ", step, " * ",
+                step, ";\n", lines);
 }
 
 /// The names that the text can use, but for `r`.
@@ -120,7 +140,7 @@ std::string read_value(value_type type, bool packed, std::string_view address) {
 }
 
 expression_source generate_expression(const schema& record, const expression& given,
-                                      expression_form form) {
+                                      expression_form form, std::size_t most_pointers) {
   if (given.text.find('\0') != std::string::npos) throw error("the expression holds a NUL byte");
   check_names(given.values);
   const std::vector<field_use> field_uses = find_field_uses(record, given.text);
@@ -144,6 +164,8 @@ expression_source generate_expression(const schema& record, const expression& gi
     if (!leaf.dimensions.empty()) result.loop_turns += leaf.elements * (writes ? 2 : 1);
   }
   for (const auto& [column, writes] : writes_column) result.uses.push_back({column, true, writes});
+  result.direct_columns =
+      result.uses.size() <= most_pointers ? result.uses.size() : most_pointers - 1;
 
   std::string returned = "void";
   std::string opening = "#define return goto clsoa_done\n{\n";
@@ -161,9 +183,9 @@ expression_source generate_expression(const schema& record, const expression& gi
   result.before = concat(
       "#pragma clang diagnostic error \"-Wincompatible-pointer-types-discards-qualifiers\"\n",
       "#pragma clang diagnostic error \"-Warray-bounds\"\n", record_type(record),
-      parameter_macros(result.uses, given.values), "CLSOA_INLINE ", returned,
-      " clsoa_visit(ulong clsoa_i, CLSOA_PARAMETERS()) {\nclsoa_record ", variable, ";\n", loads,
-      named_constants(given.values), opening);
+      parameter_macros(result, given.values), "CLSOA_INLINE ", returned,
+      " clsoa_visit(ulong clsoa_i, CLSOA_PARAMETERS()) {\nclsoa_record ", variable, ";\n",
+      copied_columns(record, result), loads, named_constants(given.values), opening);
   // The blank line is for a text that ends in a backslash.
   result.after = concat("\n\n", closing, "}\n", kernels::expression);
   return result;

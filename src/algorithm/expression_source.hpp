@@ -21,18 +21,21 @@ struct expression_form {
 };
 
 /// The source is kernels/group.cl with `definitions`, then `before`, the user's text and `after`.
-/// The kernel's last parameters are the pitch, each column of `uses`, and each named value.
+/// The kernel's last parameters are the pitch, the first `direct_columns` of `uses`, the
+/// `column_copies` of the other columns if there are any, and each named value.
 struct expression_source {
   std::string definitions;
   std::string before;
   std::string after;
   std::vector<column_use> uses;
+  std::size_t direct_columns = 0;
   std::size_t loop_turns = 1;  ///< That each record takes, the text's own apart.
 };
 
+/// Columns get at most `most_pointers` parameters, which must be at least one.
 /// Throws clsoa::error if a value's name or the text's brackets are at fault.
 expression_source generate_expression(const schema& record, const expression& given,
-                                      expression_form form);
+                                      expression_form form, std::size_t most_pointers);
 
 /// Reads a value at the `global uchar*` that `address` gives: a half as a float, a bool as 0 or 1.
 std::string read_value(value_type type, bool packed, std::string_view address);

@@ -1,3 +1,4 @@
+#include "algorithm/expression.hpp"
 #include "algorithm/field_uses.hpp"
 #include "algorithm/fixtures.hpp"
 #include "algorithm/scratch.hpp"
@@ -408,4 +409,65 @@ TEST_CASE("a filter whose output is larger than the cache keeps every field", "[
   clsoa::copy_if(lights, kept, "i % 3 != 1");
   std::erase_if(expected, [i = 0](const Light&) mutable { return i++ % 3 == 1; });
   CHECK(holds(kept, expected));
+}
+
+TEST_CASE("an expression's kernel has no more parameters than the specification promises") {
+  using clsoa::detail::algorithm::most_column_parameters;
+  clsoa::detail::capabilities caps;
+  caps.pointer_size = 8;
+  clsoa::detail::algorithm::expression given;
+  caps.max_parameter_bytes = 1024;
+  CHECK(most_column_parameters(caps, given) == 128 - 6);
+  caps.max_parameter_bytes = 1576;
+  CHECK(most_column_parameters(caps, given) == 1576 / 8 - 6);
+  caps.max_parameter_bytes = 32764;
+  CHECK(most_column_parameters(caps, given) == 255 - 6);
+  given.values.push_back({"dt", {clsoa::detail::scalar::f32, 1}});
+  CHECK(most_column_parameters(caps, given) == 255 - 6 - 1);
+}
+
+template <class T>
+struct Four {
+  T a, b, c, d;
+  friend bool operator==(const Four&, const Four&) = default;
+};
+
+/// It has 259 columns, of which the last differ in width.
+struct Broad {
+  Four<Four<Four<Four<std::int32_t>>>> many;
+  std::int8_t flag;
+  std::int16_t marks[3];
+  clsoa::int4 wide;
+  friend bool operator==(const Broad&, const Broad&) = default;
+};
+
+TEST_CASE("an expression may name more columns than a kernel has parameters", "[slow]") {
+  using numbers = std::array<std::int32_t, 256>;
+  std::string sum = "0";
+  for (int k = 0; k < 256; ++k) {
+    sum += " + r.many";
+    for (int shift = 0; shift < 8; shift += 2) sum += {'.', "abcd"[k >> shift & 3]};
+  }
+  std::vector<Broad> expected(131);
+  std::int32_t next = 0;
+  for (Broad& each : expected) {
+    numbers values{};
+    std::iota(values.begin(), values.end(), ++next);
+    each = {std::bit_cast<decltype(each.many)>(values),
+            3,
+            {4, static_cast<std::int16_t>(next), 6},
+            {7, 8, 9, next}};
+  }
+  clsoa::soa_vector<Broad> records(expected.begin(), expected.end());
+
+  clsoa::for_each(
+      records, "r.wide.y = " + sum + "; r.marks[2] = r.marks[1] + r.flag; r.many.a.a.a.a += step;",
+      arg("step", 2));
+  for (Broad& each : expected) {
+    const auto values = std::bit_cast<numbers>(each.many);
+    each.wide.y = std::accumulate(values.begin(), values.end(), 0);
+    each.marks[2] = static_cast<std::int16_t>(each.marks[1] + each.flag);
+    each.many.a.a.a.a += 2;
+  }
+  CHECK(holds(records, expected));
 }

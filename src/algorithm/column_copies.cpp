@@ -1,0 +1,39 @@
+#include "algorithm/column_copies.hpp"
+
+namespace clsoa::detail::algorithm {
+
+column_copies::column_copies(const workshop& shop, const columns& device,
+                             std::span<const column_use> uses)
+    : stream_(shop.on()->stream()), device_(device), uses_(uses) {
+  std::size_t total = 0;
+  for (const column_use& use : uses) total += room_for(use);
+  buffer_ = shop.borrow(total);
+
+  std::size_t offset = 0;
+  for (const column_use& use : uses) {
+    stream_.copy(device.buffers[use.column].get(), 0, buffer(), offset,
+                 device.capacity * bytes_per_record(use));
+    offset += room_for(use);
+  }
+}
+
+void column_copies::write_back() const {
+  std::size_t offset = 0;
+  for (const column_use& use : uses_) {
+    if (use.writes) {
+      stream_.copy(buffer(), offset, device_.buffers[use.column].get(), 0,
+                   device_.capacity * bytes_per_record(use));
+    }
+    offset += room_for(use);
+  }
+}
+
+std::size_t column_copies::bytes_per_record(const column_use& use) const {
+  return device_.type->columns[use.column].bytes_per_record();
+}
+
+std::size_t column_copies::room_for(const column_use& use) const {
+  return round_up(device_.capacity, records_step) * bytes_per_record(use);
+}
+
+}  // namespace clsoa::detail::algorithm
