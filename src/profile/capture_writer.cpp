@@ -151,6 +151,8 @@ void capture_writer::write_entry(entry_kind kind, std::string_view bytes) {
 
 void capture_writer::finish() {
   write_arrived();
+  // These launches are left out, which a check of the whole program needs to know.
+  for (const pending_launch& each : pending_) unseen(each.entry.kernel);
   work_.resize(work_.size() - pending_.size());
   write_entry(entry_kind::end, encoded(work_));
 }

@@ -1,12 +1,14 @@
 #include "profile/source_files.hpp"
 
 #include "runtime/build_options.hpp"
+#include "schema/text.hpp"
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <map>
 #include <sstream>
+#include <system_error>
 #include <utility>
 
 namespace clsoa::detail {

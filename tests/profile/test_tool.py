@@ -38,6 +38,38 @@ class Tool(CaseWithFolder):
         simulated = report_of("--simulate", WORKLOADS, "mixed")["kernels"]
         self.assertTrue(next(each for each in simulated if each["name"] == "every_field")["complete"])
 
+    def test_a_gate_does_not_pass_a_capture_that_was_cut_short(self) -> None:
+        report = report_of(WORKLOADS, "full_disk")
+        self.assertEqual([(each["name"], each["efficiency"]) for each in report["kernels"]], [("near", 1)])
+        self.assertIn("no end", report["notes"][0])
+        self.assertIn("cut short", run(TOOL, "--fail-under", 90, WORKLOADS, "full_disk", status=2).stderr)
+
+    def test_a_gate_does_not_pass_a_kernel_that_oclgrind_gave_up_on(self) -> None:
+        # The first warp ends before any work-item calls what Oclgrind lacks.
+        source = self.write("k.cl", f"""
+            kernel void k({PARAMS}) {{
+              out[get_global_id(0)] = 1;
+            #ifdef __SPIR__
+              if (get_local_id(0) == 100) __builtin_trap();
+            #endif
+            }}""")
+        [kernel] = report_of("--fail-under", 50, WORKLOADS, "file", source, "", "k", status=2)["kernels"]
+        self.assertFalse(kernel["complete"])
+        self.assertIn("Oclgrind found an error", kernel["notes"][0])
+
+    def test_a_gate_that_follows_the_program_is_pointed_out(self) -> None:
+        self.assertIn("checks nothing", run(TOOL, WORKLOADS, "cycle", 2, "--fail-under", 99).stderr)
+
+    def test_a_helper_with_restrict_is_analysed(self) -> None:
+        source = self.write("k.cl", f"""
+            void copy(global float* restrict to, global const float* restrict from, size_t i) {{
+              to[i] = from[2 * i];
+            }}
+            kernel void k({PARAMS}) {{ copy(out, a, get_global_id(0)); }}""")
+        [kernel] = report_of(WORKLOADS, "file", source, "", "k")["kernels"]
+        self.assertEqual([(each["parameter"], each["efficiency"]) for each in kernel["accesses"]],
+                         [("a", 0.5), ("out", 1)])
+
     def test_a_capture_carries_its_included_files(self) -> None:
         header = self.write("my sources/inner.h", "\ufeff#pragma once\r\n"
                             "float get(global const float* p) {\r\n  return p[STEP * get_global_id(0)];\r\n}\r\n")

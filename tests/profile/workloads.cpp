@@ -2,7 +2,10 @@
 
 #include <clsoa/clsoa.hpp>
 
+#include <sys/resource.h>
+
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
@@ -250,13 +253,29 @@ void crash(const arguments& /*given*/) {
   std::_Exit(7);
 }
 
+/// A coalesced launch, and then a strided one whose buffer the capture has no room for.
+void full_disk(const arguments& /*given*/) {
+  const clsoa::program program = clsoa::build<>(R"(
+    kernel void near(global int* out) { out[get_global_id(0)] = 1; }
+    kernel void far(global int* out) { out[16 * get_global_id(0)] = 1; })");
+  constexpr std::size_t room = std::size_t{8} << 20;
+  const rlimit limit{room, room};
+  require(setrlimit(RLIMIT_FSIZE, &limit) == 0, "the size of files is limited");
+  (void)std::signal(SIGXFSZ, SIG_IGN);
+  clsoa::struct_of_arrays<int> few(256);
+  clsoa::struct_of_arrays<int> many(room / sizeof(int));
+  program.kernel("near")(256, few);
+  program.kernel("far")(256, many);
+  clsoa::default_queue().finish();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   try {
     const std::map<std::string, void (*)(const arguments&)> workloads{
         {"layout", layout}, {"file", file},   {"habit", habit}, {"adopted", adopted},
-        {"mixed", mixed},   {"crash", crash}, {"cycle", cycle}};
+        {"mixed", mixed},   {"crash", crash}, {"cycle", cycle}, {"full_disk", full_disk}};
     require(argc > 1, "name a workload");
     workloads.at(argv[1])({argv + 2, argv + argc});
   } catch (const std::exception& failure) {

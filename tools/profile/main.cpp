@@ -68,9 +68,7 @@ exit_status save_capture(const options& chosen) {
   return success;
 }
 
-/// Returns how the program failed, if it did.
-std::optional<std::string> gather(const options& chosen, const sample_sink& sink,
-                                  std::vector<std::string>& notes, std::set<std::string>& unseen) {
+program_run gather(const options& chosen, const sample_sink& sink, std::set<std::string>& unseen) {
   const auto take = [&](const capture& file) {
     unseen.insert(file.unseen.begin(), file.unseen.end());
     replay(file, chosen, sink);
@@ -78,18 +76,16 @@ std::optional<std::string> gather(const options& chosen, const sample_sink& sink
   if (chosen.simulate) return simulate(chosen, sink);
   if (!chosen.replay.empty()) {
     for (const std::string& path : chosen.replay) take(whole_capture(path));
-    return std::nullopt;
+    return {};
   }
   const scratch_folder folder;
-  std::optional<std::string> failure =
-      run({chosen.program, {{capture_variable, folder.path() / "%p"}}});
+  program_run result{run({chosen.program, {{capture_variable, folder.path() / "%p"}}})};
   for (const std::string& path : folder.files()) {
     const capture file(path, false);
-    if (!file.has_end)
-      notes.emplace_back("The capture has no end, so only the launches in it are counted.");
+    result.is_cut_short = result.is_cut_short || !file.has_end;
     take(file);
   }
-  return failure;
+  return result;
 }
 
 void add_unseen(report& all, const std::set<std::string>& names, const options& chosen) {
@@ -98,7 +94,8 @@ void add_unseen(report& all, const std::set<std::string>& names, const options& 
     kernel_report& kernel = all.kernels.emplace_back();
     kernel.name = name;
     kernel.is_complete = false;
-    kernel.notes.insert("Not analysed: the program enqueues it itself; use --simulate.");
+    kernel.notes.insert(
+        "Not analysed: the program enqueues it itself, or ended before it ran; use --simulate.");
   }
 }
 
@@ -121,6 +118,9 @@ exit_status judge(const report& all, const options& chosen) {
 }
 
 exit_status profile(options chosen) {
+  const auto is_gate = [](const std::string& word) { return word.starts_with("--fail-under"); };
+  if (!chosen.fail_under && std::ranges::any_of(chosen.program, is_gate))
+    say("--fail-under follows the program's name, so it goes to the program and checks nothing");
   if (!chosen.program.empty() && launches_without_clsoa(executable_of(chosen)) &&
       !chosen.simulate) {
     if (!chosen.capture.empty())
@@ -135,12 +135,15 @@ exit_status profile(options chosen) {
     say("running the whole program in Oclgrind, which is slow: give it a small input");
 
   analysis totals(chosen.hardware);
-  std::vector<std::string> notes;
   std::set<std::string> unseen;
-  const std::optional<std::string> failure = gather(
-      chosen, [&](const sample& each) { totals.add(each); }, notes, unseen);
+  const auto [failure, is_cut_short] = gather(
+      chosen, [&](const sample& each) { totals.add(each); }, unseen);
   report all = totals.result();
-  all.notes = notes;
+  if (is_cut_short) {
+    all.notes.emplace_back("The capture has no end, so only the launches in it are counted.");
+    say("the capture is cut short, so launches may be missing; the program must exit normally, and "
+        "TMPDIR must have room for its buffers");
+  }
   add_unseen(all, unseen, chosen);
   std::ranges::stable_sort(all.kernels, {}, [&](const kernel_report& each) {
     return std::ranges::find(chosen.kernels, each.name);
@@ -150,6 +153,7 @@ exit_status profile(options chosen) {
     all.notes.push_back("The program " + *failure + '.');
     if (all.kernels.empty()) return program_failed;
   }
+  if (all.kernels.empty() && is_cut_short) return cannot_profile;
   if (all.kernels.empty()) throw error(no_launches(chosen));
 
   (void)std::printf("%s%s", chosen.program.empty() ? "" : "\n", as_text(all).c_str());
@@ -158,6 +162,7 @@ exit_status profile(options chosen) {
   if (!chosen.html.empty()) output_file(chosen.html).write(as_html(all));
   const exit_status verdict = judge(all, chosen);
   if (failure) return program_failed;
+  if (is_cut_short && chosen.fail_under) return cannot_profile;
   for (const std::string& name : chosen.kernels) {
     if (std::ranges::count(all.kernels, name, &kernel_report::name) == 0)
       throw error(concat("no kernel named ", name, " was launched"));

@@ -36,15 +36,21 @@ command under_oclgrind(const std::vector<std::string>& words, const options& cho
   return result;
 }
 
-std::vector<launch_notice> read_notices(const std::string& path) {
+struct notice_file {
+  std::vector<launch_notice> notices;
+  bool is_cut_short = false;
+};
+
+notice_file read_notices(const std::string& path) {
   const std::string bytes = read_text(path).value_or("");
   std::vector<launch_notice> notices;
   try {
     for (std::string_view rest = bytes; !rest.empty();) decode(rest, notices.emplace_back());
   } catch (const std::runtime_error&) {
-    notices.pop_back();  // The process died while writing it, which is reported as such.
+    notices.pop_back();
+    return {std::move(notices), true};
   }
-  return notices;
+  return {std::move(notices), false};
 }
 
 /// Oclgrind knows a column only as a pointer with a generated name.
@@ -74,7 +80,7 @@ void replay_kernel(const capture& file, const std::vector<std::size_t>& launches
   const std::optional<std::string> failure = run(replaying);
 
   std::vector<launch_notice> done;
-  for (const std::string& path : notices.files()) done = read_notices(path);
+  for (const std::string& path : notices.files()) done = read_notices(path).notices;
   for (std::size_t at = 0; at < launches.size(); ++at) {
     const captured_launch& launch = file.launches[launches[at]];
     sample result{file.programs[launch.program],
@@ -134,11 +140,12 @@ void replay(const capture& file, const options& chosen, const sample_sink& sink)
   }
 }
 
-std::optional<std::string> simulate(const options& chosen, const sample_sink& sink) {
+program_run simulate(const options& chosen, const sample_sink& sink) {
   const scratch_folder folder;
-  std::optional<std::string> failure = run(under_oclgrind(chosen.program, chosen, folder));
+  program_run result{run(under_oclgrind(chosen.program, chosen, folder))};
   for (const std::string& path : folder.files()) {
-    std::vector<launch_notice> notices = read_notices(path);
+    auto [notices, is_cut_short] = read_notices(path);
+    result.is_cut_short = result.is_cut_short || is_cut_short;
     std::map<std::size_t, represented_work> work;
     for (const launch_notice& each : notices) {
       ++work[each.stand_in].launches;
@@ -152,7 +159,7 @@ std::optional<std::string> simulate(const options& chosen, const sample_sink& si
           {program, "Oclgrind", each.ordinal, work[each.stand_in], std::move(each.watched[0]), {}});
     }
   }
-  return failure;
+  return result;
 }
 
 }  // namespace clsoa::profiler

@@ -25,12 +25,18 @@ struct sample {
 
 using sample_sink = std::function<void(const sample&)>;
 
+/// How a run of the program went.
+struct program_run {
+  std::optional<std::string> failure;  ///< How it failed, if it did.
+  bool is_cut_short = false;           ///< The record of its launches may lack some.
+};
+
 /// Throws clsoa::error, saying what is missing and how to get it.
 void require_oclgrind();
 
 void replay(const capture& file, const options& chosen, const sample_sink& sink);
 
-/// Runs the program on Oclgrind as its device. Returns how it failed, if it did.
-std::optional<std::string> simulate(const options& chosen, const sample_sink& sink);
+/// Runs the program on Oclgrind as its device.
+program_run simulate(const options& chosen, const sample_sink& sink);
 
 }  // namespace clsoa::profiler

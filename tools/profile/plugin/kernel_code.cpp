@@ -152,10 +152,13 @@ bool reaches_group_call(const llvm::Function& function, std::set<const llvm::Fun
 
 void tune_compiler() {
   // Oclgrind optimises for size, and so would call Light_load and fetch the fields nobody uses.
-  for (const auto& [name, value] : {std::pair{"inline-threshold", "5000"},
-                                    {"sink-common-insts", "false"},
-                                    {"hoist-common-insts", "false"},
-                                    {"simplifycfg-merge-cond-stores", "false"}}) {
+  for (const auto& [name, value] :
+       {std::pair{"inline-threshold", "5000"},
+        {"sink-common-insts", "false"},
+        {"hoist-common-insts", "false"},
+        {"simplifycfg-merge-cond-stores", "false"},
+        // Oclgrind cannot run the intrinsic that inlining leaves for `restrict`.
+        {"use-noalias-intrinsic-during-inlining", "false"}}) {
     llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
     if (option != nullptr && option->getNumOccurrences() == 0)
       option->addOccurrence(0, name, value);

@@ -142,7 +142,11 @@ class access_plugin final : public oclgrind::Plugin {
   }
 
   void kernelEnd(const KernelInvocation* /*invocation*/) override {
-    if (std::exchange(watching_, false)) recorder_->end_group(group_end::cut);  // Oclgrind gave up.
+    if (std::exchange(watching_, false)) {
+      // Oclgrind gave up, so it ran neither the rest of this group nor the later groups.
+      recorder_->end_group(group_end::cut);
+      notice_.watched.front().reached_end = false;
+    }
     if (recorder_) history_->instructions += instructions_;
     recorder_.reset();
     std::string bytes;
