@@ -4,6 +4,7 @@
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_CL_1_2_DEFAULT_BUILD  // Otherwise cl::Program asks for OpenCL C 2.0.
 #define CL_HPP_ENABLE_EXCEPTIONS
 #include <CL/opencl.hpp>
 
@@ -18,7 +19,9 @@ inline cl::CommandQueue open_queue() {
     for (const cl::Platform& platform : platforms) {
       cl_device_id device = nullptr;
       if (clGetDeviceIDs(platform(), type, 1, &device, nullptr) != CL_SUCCESS) continue;
-      return {cl::Context(cl::Device(device)), cl::Device(device)};
+      // On Intel's CPU runtime, a queue does not keep its context valid.
+      static const cl::Context context{cl::Device(device)};
+      return {context, cl::Device(device)};
     }
   }
   throw cl::Error(CL_DEVICE_NOT_FOUND, "no OpenCL device");

@@ -46,7 +46,9 @@ bool on_simulator() { return clsoa::default_queue().device_name().starts_with("O
 
 cl::CommandQueue fresh_native_queue(cl_command_queue_properties properties) {
   const cl::Device device = clsoa::default_queue().device();
-  return {cl::Context(device), device, properties};
+  // On Intel's CPU runtime, a queue does not keep its context valid.
+  static auto& contexts = *new std::vector<cl::Context>;
+  return {contexts.emplace_back(device), device, properties};
 }
 
 void check_error(const std::function<void()>& action, const std::vector<std::string>& parts) {

@@ -42,7 +42,7 @@ bool on_simulator();
 bool has_doubles();
 bool has_out_of_order_queues();
 
-/// A new queue on the default queue's device, in a context of its own.
+/// A new queue on the default queue's device, in a context of its own that is never released.
 cl::CommandQueue fresh_native_queue(cl_command_queue_properties properties = 0);
 
 template <class T>
