@@ -4,6 +4,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 library_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libboost-dev
                   pocl-opencl-icd)
+test_packages=(catch2 oclgrind liboclgrind-dev llvm-14-dev python3 libglm-dev libeigen3-dev
+               libopenmpi-dev openmpi-bin)
 
 is_installed() {
   case $1 in
