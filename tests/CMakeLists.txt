@@ -76,7 +76,29 @@ function(clsoa_add_test name)
   endif()
 endfunction()
 
+add_executable(test_self_check support/self_check.cpp)
+target_link_libraries(test_self_check PRIVATE test_support)
+target_precompile_headers(test_self_check REUSE_FROM test_headers)
+clsoa_enable_warnings(test_self_check)
+
+# Passes if the command prints `text` and ends with `status`.
+function(clsoa_add_self_check name status text)
+  add_test(NAME self_check.${name} COMMAND sh -c "\"$@\" || echo status $?." sh ${ARGN})
+  set_tests_properties(self_check.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${text}.*status ${status}\\.")
+endfunction()
+
+set(self_check $<TARGET_FILE:test_self_check>)
+clsoa_add_self_check(no_assertion 1 "No assertions" ${self_check} "[no_assertion]")
+clsoa_add_self_check(no_test 1 "No test cases matched" ${self_check} "[no_such_tag]")
+clsoa_add_self_check(skip 77 "SKIPPED" ${self_check} "[missing_feature]")
+if(CLSOA_OCLGRIND)
+  clsoa_add_self_check(oclgrind 1 "Invalid write" "${CMAKE_CURRENT_SOURCE_DIR}/support/under_oclgrind"
+                       "${CLSOA_OCLGRIND}" ${self_check} "[out_of_bounds]")
+  set_tests_properties(self_check.oclgrind PROPERTIES LABELS oclgrind)
+endif()
+
 clsoa_add_test(schema NO_DEVICE)
+clsoa_add_test(devices NO_DEVICE)
 clsoa_add_test(launch)
 clsoa_add_test(soa_vector BOTH_PATHS)
 clsoa_add_test(transfer BOTH_PATHS)

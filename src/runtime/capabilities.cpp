@@ -37,7 +37,27 @@ std::array<std::size_t, 3> max_work_items(cl_device_id device) {
 
 }  // namespace
 
+bool predates_opencl_1_2(std::string_view version) {
+  return version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1");
+}
+
+void require_opencl_1_2_functions(std::string_view platform, std::string_view version) {
+  // Mesa's Clover has the functions, though it reports 1.1.
+  if (!predates_opencl_1_2(version) || platform == "Clover") return;
+  throw error(
+      concat("the platform ", in_quotes(platform), " offers ", version,
+             ", but clsoa needs OpenCL 1.2; install a newer driver, or choose another device"),
+      CL_INVALID_PLATFORM);
+}
+
 capabilities capabilities_of(cl_device_id device) {
+  const auto about_platform =
+      [id = ask<cl_platform_id>(device, CL_DEVICE_PLATFORM)](cl_platform_info what) {
+        return query<std::string>(clGetPlatformInfo, id, what);
+      };
+  const std::string platform = about_platform(CL_PLATFORM_NAME);
+  require_opencl_1_2_functions(platform, about_platform(CL_PLATFORM_VERSION));
+
   capabilities result;
   result.name = ask<std::string>(device, CL_DEVICE_NAME);
   if ((ask<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) == CL_TRUE) !=
@@ -60,9 +80,6 @@ capabilities capabilities_of(cl_device_id device) {
   result.has_double = result.has_extension("cl_khr_fp64");
   result.shared_memory = shares_memory(device);
   result.is_simulator = result.name.starts_with("Oclgrind");
-  const auto platform =
-      query<std::string>(clGetPlatformInfo, ask<cl_platform_id>(device, CL_DEVICE_PLATFORM),
-                         cl_platform_info{CL_PLATFORM_NAME});
   result.is_llvmpipe = result.name.starts_with("llvmpipe");
   result.is_pocl = platform == "Portable Computing Language";
   result.is_rusticl = platform == "rusticl";

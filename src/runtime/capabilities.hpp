@@ -47,13 +47,24 @@ struct capabilities {
     return extensions.find(extension) != std::string::npos;
   }
 
-  /// A device with the smallest parameter space also limits their number.
+  /// The most that a user's kernel may have. A device with the smallest parameter space also
+  /// limits their number.
   [[nodiscard]] std::size_t max_parameters() const {
     return max_parameter_bytes <= 1024 ? 128 : max_parameter_bytes;
   }
+  /// The most that the specification promises, which clsoa's own kernels keep to.
+  [[nodiscard]] std::size_t promised_parameters() const {
+    return max_parameter_bytes <= 1024 ? 128 : 255;
+  }
 };
 
-/// Throws clsoa::error if the device's byte order is not the host's.
+/// `version` is a device's or a platform's version string.
+bool predates_opencl_1_2(std::string_view version);
+
+/// Throws clsoa::error if the platform lacks the functions of OpenCL 1.2. Calling one would crash.
+void require_opencl_1_2_functions(std::string_view platform, std::string_view version);
+
+/// Throws clsoa::error if the device's byte order is not the host's, or its platform is too old.
 capabilities capabilities_of(cl_device_id device);
 
 }  // namespace clsoa::detail
