@@ -5,7 +5,7 @@ clsoa_add_test(sources)
 clsoa_add_test(blocks)
 clsoa_add_test(barriers)
 clsoa_add_test(their_runtime BOTH_PATHS)
-clsoa_add_test(their_structs BOTH_PATHS)
+clsoa_add_test(their_structs BOTH_PATHS SOURCES declared_types.cpp)
 
 find_package(Eigen3 QUIET NO_MODULE)
 if(Eigen3_FOUND)

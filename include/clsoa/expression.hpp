@@ -23,7 +23,9 @@ class arg {
   template <detail::value_like Value>
   arg(std::string_view name, const Value& value)
       : core_{std::string(name), detail::value_type_of<Value>()} {
-    std::memcpy(core_.bytes.data(), &value, sizeof(Value));
+    // A declared vector may have any number of bytes after its lanes.
+    constexpr std::size_t room = sizeof(core_.bytes);
+    std::memcpy(core_.bytes.data(), &value, sizeof(Value) < room ? sizeof(Value) : room);
   }
 
   /// A `global Element*`, such as a table to look values up in.

@@ -12,7 +12,10 @@
 
 /// A vector of as many lanes.
 template <glm::length_t Lanes, class Scalar, glm::qualifier Q>
-struct clsoa::vector_traits<glm::vec<Lanes, Scalar, Q>> : clsoa::vector_of<Scalar, Lanes> {};
+struct clsoa::vector_traits<glm::vec<Lanes, Scalar, Q>> : clsoa::vector_of<Scalar, Lanes> {
+  /// An aligned vector of three lanes has the room of four.
+  static constexpr bool padded = Lanes == 3;
+};
 
 /// A four-lane vector with the real part in `w`.
 template <class Scalar, glm::qualifier Q>
@@ -27,4 +30,7 @@ struct clsoa::vector_traits<glm::qua<Scalar, Q>> : clsoa::vector_of<Scalar, 4> {
 /// An array of column vectors.
 template <glm::length_t Columns, glm::length_t Rows, class Scalar, glm::qualifier Q>
 struct clsoa::vector_traits<glm::mat<Columns, Rows, Scalar, Q>>
-    : clsoa::vector_of<Scalar, Rows, Columns> {};
+    : clsoa::vector_of<Scalar, Rows, Columns> {
+  /// As for its columns.
+  static constexpr bool padded = Rows == 3;
+};

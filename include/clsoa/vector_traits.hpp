@@ -11,7 +11,9 @@ namespace clsoa {
 ///
 ///     template <> struct clsoa::vector_traits<Rgb> : clsoa::vector_of<float, 3> {};
 ///
-/// The type must begin with its lanes, in order, and be safe to copy as bytes.
+/// The type must begin with its lanes, in order, and be safe to copy as bytes. Any other bytes
+/// travel with it, unseen by kernels, unless the specialisation has `static constexpr bool padded =
+/// true`.
 template <class T>
 struct vector_traits {};
 
@@ -24,12 +26,22 @@ struct vector_of {
   static constexpr std::size_t count = Count;
 };
 
+namespace detail {
+
+/// In `cl_float3`, which is the same type as `cl_float4`, the fourth lane is padding.
+template <class Scalar>
+struct cl_four_lanes : vector_of<Scalar, 4> {
+  static constexpr bool padded = true;
+};
+
+}  // namespace detail
+
 // OpenCL's own host types, `cl_float4` and its kin, are vectors already.
 // clang-format off
-#define CLSOA_DETAIL_CL_VECTORS(name, scalar)                           \
-  template <> struct vector_traits<name##2> : vector_of<scalar, 2> {};  \
-  template <> struct vector_traits<name##4> : vector_of<scalar, 4> {};  \
-  template <> struct vector_traits<name##8> : vector_of<scalar, 8> {};  \
+#define CLSOA_DETAIL_CL_VECTORS(name, scalar)                                    \
+  template <> struct vector_traits<name##2> : vector_of<scalar, 2> {};           \
+  template <> struct vector_traits<name##4> : detail::cl_four_lanes<scalar> {};  \
+  template <> struct vector_traits<name##8> : vector_of<scalar, 8> {};           \
   template <> struct vector_traits<name##16> : vector_of<scalar, 16> {};
 // clang-format on
 

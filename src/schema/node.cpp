@@ -55,20 +55,33 @@ bool is_struct_of_lanes(const node& member) {
   });
 }
 
+/// Notes the bytes from `begin` to `end` in each element of the node, if there are any.
+void add_spare(node& member, std::size_t begin, std::size_t end) {
+  if (begin < end) member.spares.push_back({member.dimensions.size(), {begin, end - begin}});
+}
+
 bool make_three_lanes(node& member) {
+  std::size_t end_of_values = 0;
   const auto three_or_four = [](std::size_t count) { return count == 3 || count == 4; };
   if (is_plain_scalar(member) && !member.dimensions.empty() &&
       three_or_four(member.dimensions.back().extent)) {
     member.size *= member.dimensions.back().extent;
     member.dimensions.pop_back();
+    end_of_values = member.size;
   } else if (is_struct_of_lanes(member)) {
     member.kind = shape_kind::value;
     member.value = member.members[0].value;
+    end_of_values = member.source->may_omit_members
+                        ? member.size
+                        : member.members.size() * data_size(member.value);
     member.members.clear();
   } else if (!three_or_four(member.value.lanes)) {
     return false;
+  } else if (member.kind == shape_kind::value && !member.source->padded) {
+    end_of_values = data_size(member.value);
   }
   member.value.lanes = 3;
+  add_spare(member, data_size(member.value), end_of_values);
   return true;
 }
 
@@ -88,19 +101,46 @@ void assign_group(node& member, std::size_t group) {
   for (node& inner : member.members) assign_group(inner, group);
 }
 
+/// Leaves out the padding at the end of a struct, where `[[no_unique_address]]` lets others lie.
+std::size_t end_of(const node& member) {
+  if (member.kind != shape_kind::record || !member.dimensions.empty() ||
+      member.source->may_omit_members) {
+    return member.offset + member.total_size;
+  }
+  return member.offset + end_of(member.members.back());
+}
+
+// Each member has a column of its own, so on readback one would undo a kernel's write to the other.
+void require_apart(const node& record, const node& member) {
+  for (const node& other : record.members) {
+    if (end_of(other) <= member.offset || end_of(member) <= other.offset) continue;
+    const std::string_view name = record.source->cpp_name;
+    throw error(concat(name, "::", other.host_name, " and ", name, "::", member.host_name,
+                       " share bytes, so they cannot be separate columns; list only one in "
+                       "BOOST_HANA_ADAPT_STRUCT, and the other's bytes still travel"));
+  }
+}
+
 class node_builder {
  public:
   node build(const shape& type) {
     if (type.kind == shape_kind::array) {
       node result = build(*type.element);
       result.dimensions.insert(result.dimensions.begin(), {type.extent, type.element->size});
+      result.total_size = type.size;
+      for (spare_bytes& each : result.spares) ++each.depth;
+      const std::size_t used = type.extent * type.element->size;
+      if (used < type.size && !type.padded) result.spares.push_back({0, {used, type.size - used}});
       return result;
     }
     node result;
     result.kind = type.kind;
-    result.size = type.size;
+    result.size = result.total_size = type.size;
     result.value = type.value;
     result.source = &type;
+    if (type.kind == shape_kind::value && !type.padded) {
+      add_spare(result, data_size(type.value), type.size);
+    }
     if (type.kind == shape_kind::record) fill_record(result);
     return result;
   }
@@ -110,9 +150,13 @@ class node_builder {
     const shape& type = *record.source;
     record.type_name = kernel_type_name(type);
     for (const shape_member& each : type.members) {
-      node& member = record.members.emplace_back(build(*each.type));
+      const auto is_same = [&](const node& known) { return known.host_name == each.name; };
+      if (std::ranges::any_of(record.members, is_same)) continue;  // A list may repeat a member.
+      node member = build(*each.type);
       member.name = member.host_name = each.name;
       member.offset = offset_of(each.address, type);
+      require_apart(record, member);
+      record.members.push_back(std::move(member));
     }
     rename_reserved(record.members);
 

@@ -14,16 +14,24 @@ struct dimension {
   std::size_t stride = 0;
 };
 
+/// Bytes of a vector or matrix type that are none of its lanes, but may hold a value.
+struct spare_bytes {
+  std::size_t depth = 0;  ///< They recur in each element of this many of the node's dimensions.
+  byte_range range;       ///< Within that element.
+};
+
 /// A record or one of its members as kernels see it, with `record_traits` applied.
 struct node {
   shape_kind kind{};  ///< Never `array`: see `dimensions`.
   std::string name;   ///< In kernels.
   std::string host_name;
-  std::size_t offset = 0;  ///< Within the parent.
-  std::size_t size = 0;    ///< Of one element, on the host.
+  std::size_t offset = 0;      ///< Within the parent.
+  std::size_t size = 0;        ///< Of one element, on the host.
+  std::size_t total_size = 0;  ///< Of all elements, and any bytes after them.
   std::vector<dimension> dimensions;
 
   value_type value{};
+  std::vector<spare_bytes> spares;
   bool packed = false;
   std::size_t group = 0;  ///< Nonzero: the `together` option that covers this value.
 
@@ -35,7 +43,7 @@ struct node {
 /// Whether this is, or holds at any depth, a buffer or a container pointer.
 bool holds_handles(const node& type);
 
-/// Throws clsoa::error if an option or a given name cannot apply.
+/// Throws clsoa::error if an option or a given name cannot apply, or if members overlap.
 node make_node(const shape& type);
 
 }  // namespace clsoa::detail

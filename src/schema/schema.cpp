@@ -30,29 +30,38 @@ field descend(field outer, const node& member) {
   return outer;
 }
 
-std::size_t total_size(const node& member) {
-  return member.dimensions.empty() ? member.size
-                                   : member.dimensions[0].extent * member.dimensions[0].stride;
+/// Hides these bytes of each element of `at`.
+field hidden_field(field at, byte_range bytes) {
+  const std::size_t unit = bytes.size % 4 == 0 ? 4 : 1;
+  at.host_path =
+      extend(at.host_path, concat("(bytes ", bytes.offset, " to ", bytes.offset + bytes.size, ")"));
+  at.type = {unit == 4 ? scalar::u32 : scalar::u8, 1};
+  at.host_offset += bytes.offset;
+  at.dimensions.push_back({bytes.size / unit, unit});
+  at.elements *= at.dimensions.back().extent;
+  at.hidden = true;
+  return at;
 }
 
 void add_gaps(const node& record, const field& at, std::vector<field>& fields) {
   std::map<std::size_t, std::size_t> ends{{record.size, record.size}};
-  for (const node& member : record.members)
-    ends[member.offset] = member.offset + total_size(member);
+  for (const node& member : record.members) ends[member.offset] = member.offset + member.total_size;
 
   std::size_t covered = 0;
   for (const auto& [begin, end] : ends) {
-    if (begin > covered) {
-      const std::size_t unit = (begin - covered) % 4 == 0 ? 4 : 1;
-      field& gap = fields.emplace_back(at);
-      gap.host_path = extend(at.host_path, concat("(bytes ", covered, " to ", begin, ")"));
-      gap.type = {unit == 4 ? scalar::u32 : scalar::u8, 1};
-      gap.host_offset += covered;
-      gap.dimensions.push_back({(begin - covered) / unit, unit});
-      gap.elements *= gap.dimensions.back().extent;
-      gap.hidden = true;
-    }
+    if (begin > covered) fields.push_back(hidden_field(at, {covered, begin - covered}));
     covered = end;
+  }
+}
+
+void add_spares(const node& vector, const field& at, std::vector<field>& fields) {
+  for (const spare_bytes& each : vector.spares) {
+    field outer = at;
+    for (std::size_t depth = vector.dimensions.size(); depth > each.depth; --depth) {
+      outer.elements /= outer.dimensions.back().extent;
+      outer.dimensions.pop_back();
+    }
+    fields.emplace_back(hidden_field(outer, each.range)).beyond_lanes = true;
   }
 }
 
@@ -61,6 +70,7 @@ void add_fields(const node& type, const field& at, std::vector<field>& fields) {
     field& leaf = fields.emplace_back(at);
     leaf.type = type.value;
     leaf.packed = type.packed;
+    add_spares(type, at, fields);
   } else if (type.kind == shape_kind::record) {
     for (const node& member : type.members) add_fields(member, descend(at, member), fields);
     if (type.source->may_omit_members) add_gaps(type, at, fields);
@@ -114,15 +124,18 @@ std::unique_ptr<schema> build_schema(const shape& type) {
                         [](const field& leaf) { return !leaf.hidden; });
   add_handles(result->root, 0, "", 0, result->handles);
   assign_columns(*result);
-  result->has_planes =
-      std::ranges::any_of(result->columns, [](const column& each) { return each.planes > 1; });
+  // Every spelling of a vector must give a kernel the same parameters.
+  result->has_planes = std::ranges::any_of(result->fields, [&](const field& leaf) {
+    return !leaf.beyond_lanes && result->columns[leaf.column].planes > 1;
+  });
   result->fingerprint = digest(describe_device_layout(*result));
   return result;
 }
 
 bool lies_in(const field& leaf, byte_range member) {
-  return !leaf.hidden && leaf.host_offset >= member.offset &&
-         leaf.host_offset + data_size(leaf.type) <= member.offset + member.size;
+  const std::size_t size = data_size(leaf.type) * (leaf.hidden ? leaf.dimensions.back().extent : 1);
+  return leaf.host_offset >= member.offset &&
+         leaf.host_offset + size <= member.offset + member.size;
 }
 
 [[noreturn]] void refuse_member(const schema& type, byte_range member) {
@@ -165,13 +178,13 @@ std::vector<std::size_t> schema::fields_in(byte_range member) const {
   for (std::size_t index = 0; index < fields.size(); ++index) {
     if (lies_in(fields[index], member)) result.push_back(index);
   }
-  if (result.empty()) refuse_member(*this, member);
+  if (result.empty() || fields[result.front()].hidden) refuse_member(*this, member);
   return result;
 }
 
 // Launches call this, so it does not allocate.
 const field& schema::field_at(byte_range member) const {
-  const auto inside = [member](const field& leaf) { return lies_in(leaf, member); };
+  const auto inside = [member](const field& leaf) { return !leaf.hidden && lies_in(leaf, member); };
   const auto found = std::find_if(fields.begin(), fields.end(), inside);
   if (found == fields.end()) refuse_member(*this, member);
   if (const auto other = std::find_if(found + 1, fields.end(), inside); other != fields.end()) {

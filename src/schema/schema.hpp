@@ -23,9 +23,10 @@ struct field {
   std::size_t elements = 1;           ///< Their product.
 
   bool packed = false;
-  /// Bytes that a hand-written member list skips. They may be a member, so they travel with the
-  /// record, but kernels never see them.
+  /// Bytes that a hand-written member list skips, or that lie beyond a vector's lanes. They may be
+  /// a member, so they travel with the record, but kernels never see them.
   bool hidden = false;
+  bool beyond_lanes = false;  ///< Hidden for the second reason.
 
   std::size_t column = 0;
   std::size_t column_offset = 0;
@@ -64,7 +65,7 @@ struct schema {
   std::vector<field> fields;  ///< Hidden ones last; likewise the columns.
   std::vector<column> columns;
   std::size_t visible_columns = 0;
-  bool has_planes = false;  ///< In any column.
+  bool has_planes = false;  ///< Whether a view has a pitch parameter.
   std::vector<block_handle> handles;
 
   /// Eight hex digits that differ, but for chance, between types whose device layouts differ.
@@ -88,7 +89,7 @@ struct schema {
     return !leaf.packed && leaf.dimensions.empty() && !columns[leaf.column].interleaved;
   }
 
-  /// The fields that make up a member. Throws clsoa::error if there are none.
+  /// The fields that make up a member, hidden ones last. Throws clsoa::error if none is visible.
   [[nodiscard]] std::vector<std::size_t> fields_in(byte_range member) const;
   /// The one field that is this member. Throws clsoa::error if it is several.
   [[nodiscard]] const field& field_at(byte_range member) const;

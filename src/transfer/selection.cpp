@@ -52,8 +52,9 @@ selection selection::bare(const schema& type, byte_range member) {
                        " is not a single scalar or vector; transfer "
                        "records with a list of fields instead"));
   }
-  selection result = of_fields(type, {static_cast<std::size_t>(&leaf - type.fields.data())});
+  selection result = of_fields(type, type.fields_in(member));
   result.host_size_ = member.size;
+  result.host_origin_ = member.offset;
   result.is_bare_ = true;
   return result;
 }

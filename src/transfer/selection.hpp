@@ -23,7 +23,7 @@ class selection {
 
   [[nodiscard]] std::size_t host_size() const { return host_size_; }
   [[nodiscard]] std::size_t host_offset(const field& leaf, std::size_t k) const {
-    return is_bare_ ? 0 : leaf.host_offset_of(k);
+    return leaf.host_offset_of(k) - host_origin_;
   }
   /// Of one record, over the selected columns.
   [[nodiscard]] std::size_t device_size() const;
@@ -41,6 +41,7 @@ class selection {
   std::vector<std::size_t> fields_;
   std::vector<std::size_t> columns_;
   std::size_t host_size_ = 0;
+  std::size_t host_origin_ = 0;  ///< Where a bare member lies in its record.
   bool is_bare_ = false;
 };
 

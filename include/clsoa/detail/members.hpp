@@ -100,7 +100,13 @@ struct members_of {
 
   template <std::size_t I>
   static constexpr std::string_view name() {
-    return name_at<box(pointer<I>())>();
+    return name_at<label<I>()>();
+  }
+
+  /// A template argument that names the member when a compiler prints it.
+  template <std::size_t I>
+  static constexpr auto label() {
+    return box(pointer<I>());
   }
 };
 
@@ -119,6 +125,12 @@ struct members_of<T> {
   template <std::size_t I>
   static constexpr std::string_view name() {
     return boost::hana::first(boost::hana::at_c<I>(accessors)).c_str();
+  }
+
+  /// g++ refuses an address that came from a member pointer as a template argument.
+  template <std::size_t I>
+  static constexpr auto label() {
+    return std::type_identity<decltype(boost::hana::second(boost::hana::at_c<I>(accessors)))>{};
   }
 };
 

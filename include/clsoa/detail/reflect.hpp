@@ -45,7 +45,7 @@ constexpr shape_member describe_member() {
     return {members_of<T>::template name<I>(), pointer, &shape_of<member_t<T, I>, role::record>};
   } else {
     return {members_of<T>::template name<I>(), pointer,
-            checked_shape<member_t<T, I>, Role, box(pointer)>()};
+            checked_shape<member_t<T, I>, Role, members_of<T>::template label<I>()>()};
   }
 }
 
@@ -101,15 +101,28 @@ constexpr shape describe_record() {
   return result;
 }
 
+template <class T>
+concept padded_vector = vector_traits<T>::padded;
+
+/// The bytes from one vector of a matrix to the next. Any remainder follows the last vector.
+template <class T, class Traits = vector_traits<T>>
+consteval std::size_t vector_spacing() {
+  constexpr std::size_t scalar_size = sizeof(typename Traits::scalar_type);
+  constexpr std::size_t unit = alignof(T) < scalar_size ? alignof(T) : scalar_size;
+  return sizeof(T) / Traits::count / unit * unit;
+}
+
 /// One vector of a declared vector or matrix type.
 template <class T, class Traits = vector_traits<T>, class Scalar = typename Traits::scalar_type>
 inline constexpr shape lanes_shape =
     has_opencl_lanes<T>() ? shape{.kind = shape_kind::value,
-                                  .size = sizeof(T) / Traits::count,
+                                  .size = vector_spacing<T>(),
+                                  .padded = padded_vector<T>,
                                   .value = {scalar_of<Scalar>(), Traits::lanes & 31U},
                                   .may_be_three_lanes = std::is_union_v<T>}
                           : shape{.kind = shape_kind::array,
-                                  .size = sizeof(T) / Traits::count,
+                                  .size = vector_spacing<T>(),
+                                  .padded = padded_vector<T>,
                                   .element = &shape_of<Scalar, role::record>,
                                   .extent = Traits::lanes};
 
@@ -123,6 +136,7 @@ constexpr shape describe_vector() {
   } else {
     return {.kind = shape_kind::array,
             .size = sizeof(T),
+            .padded = padded_vector<T>,
             .element = &lanes_shape<T>,
             .extent = traits::count};
   }

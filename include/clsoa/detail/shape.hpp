@@ -49,6 +49,7 @@ enum class shape_kind : std::uint8_t { value, array, record, buffer, container }
 struct shape {
   shape_kind kind{};
   std::size_t size = 0;
+  bool padded = false;  ///< Bytes beyond the lanes or elements hold nothing, and need not travel.
 
   value_type value{};               ///< Of a value, or of a buffer's elements.
   bool may_be_three_lanes = false;  ///< `cl_float4` and its kin double as `cl_float3`.
