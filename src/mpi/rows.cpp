@@ -115,7 +115,7 @@ std::string declaration(const field& leaf) {
 
 }  // namespace
 
-row_format::row_format(const schema& type, std::span<const byte_range> members) {
+row_format::row_format(const schema& type, std::span<const byte_range> members, bool to_add) {
   std::set<std::size_t> chosen;
   for (const byte_range member : members) {
     for (const std::size_t index : type.fields_in(member)) chosen.insert(index);
@@ -125,6 +125,7 @@ row_format::row_format(const schema& type, std::span<const byte_range> members) 
   for (std::size_t index = 0; index < type.fields.size(); ++index) {
     if (!members.empty() && !chosen.contains(index)) continue;
     const field& leaf = type.fields[index];
+    if (to_add && (members.empty() ? leaf.beyond_lanes : leaf.hidden)) continue;
     parts.push_back({&leaf});
     homes.insert(leaf.column);
     declarations.push_back(declaration(leaf));

@@ -19,8 +19,8 @@ struct row_format {
     std::size_t offset = 0;
   };
 
-  /// No members means whole records.
-  row_format(const schema& type, std::span<const byte_range> members);
+  /// No members means whole records. Rows `to_add` leave out the hidden bytes within a member.
+  row_format(const schema& type, std::span<const byte_range> members, bool to_add = false);
 
   std::vector<part> parts;
   std::vector<std::size_t> columns;  ///< Those that hold the parts.

@@ -69,7 +69,7 @@ void move_field(const workshop& shop, group_kernel kernel, const field& leaf,
 }  // namespace
 
 shipment::shipment(container_list containers, std::span<const byte_range> members, arrival how)
-    : shop_(containers), format_((*containers.begin())->type(), members) {
+    : shop_(containers), format_((*containers.begin())->type(), members, how == arrival::adds) {
   for (const row_format::part& each : format_.parts) {
     copiers_.push_back(shop_.kernel("copy_field", program_for(size_of(each.leaf->type.kind))));
     writers_.push_back(how == arrival::adds

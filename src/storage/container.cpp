@@ -51,8 +51,7 @@ void container::download_field(byte_range member, std::byte* values, record_rang
   const selection what = selection::bare(type(), member);
   require_records("download", type(), range, size());
   if (range.count == 0) return;
-  const column_use use{what.columns().front()};
-  prepare(owner_or_default(), {&use, 1})
+  prepare(owner_or_default(), uses_of(direction::download, what))
       ->copy(direction::download, what, {&range, 1}, values, range.first);
 }
 
