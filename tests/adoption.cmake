@@ -44,3 +44,4 @@ set_tests_properties(host_api.no_clhpp_in_library PROPERTIES
   PASS_REGULAR_EXPRESSION "clsoa::detail::launch" FAIL_REGULAR_EXPRESSION "[^a-z_]cl::")
 
 add_subdirectory(must_not_compile)
+add_subdirectory(process)

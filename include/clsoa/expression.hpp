@@ -8,8 +8,10 @@
 #include <clsoa/detail/algorithm_core.hpp>
 #include <clsoa/detail/classify.hpp>
 
+#include <array>
 #include <concepts>
 #include <cstring>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -46,7 +48,9 @@ namespace detail::algorithm {
 
 template <class... Args>
 expression make_expression(std::string_view text, const Args&... args) {
-  return {std::string(text), {access::core(args)...}};
+  using list = std::array<named_value, sizeof...(Args)>;
+  const auto values = std::make_shared<const list>(list{access::core(args)...});
+  return {std::string(text), *values, values};
 }
 
 }  // namespace detail::algorithm

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <clsoa/detail/standard_library.hpp>
+
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +28,46 @@ struct transfer_profile {
   double seconds = 0;                 ///< On the host, without earlier work and compiling.
 };
 
+namespace detail {
+
+/// A `container_profile` and a `profile_report` as they cross to and from the compiled library,
+/// whose `std::vector` may be another type than the program's.
+struct container_profile_view {
+  const std::string& name;
+  const std::string& record;
+  std::span<const transfer_profile> transfers;
+};
+
+struct profile_view {
+  std::span<const std::string> devices;
+  std::span<const kernel_profile> kernels;
+  std::span<const container_profile_view> containers;
+  std::span<const std::string> waste;
+};
+
+/// The result is `use(view)`.
+template <class Report, class Use>
+auto with_view(const Report& report, Use use) {
+  std::vector<container_profile_view> containers;
+  containers.reserve(report.containers.size());
+  for (const auto& each : report.containers) {
+    containers.push_back({each.name, each.record, each.transfers});
+  }
+  return use(profile_view{report.devices, report.kernels, containers, report.waste});
+}
+
+/// Calls `copy` with the figures so far, if there are any.
+CLSOA_DETAIL_SAME_LIBRARY void read_profile(void* report,
+                                            void (*copy)(void* report, const profile_view& from));
+CLSOA_DETAIL_SAME_LIBRARY std::string profile_text(const profile_view& report);
+
+}  // namespace detail
+
+#ifdef _GLIBCXX_DEBUG
+// The linker must not mistake the inline functions of these types for the compiled library's.
+inline namespace debug_mode {
+#endif
+
 /// All containers of one record type that were first bound to parameters of one name.
 struct container_profile {
   std::string name;  ///< Of that parameter; empty if no kernel of the program's had them.
@@ -42,9 +85,27 @@ struct profile_report {
 
 /// The figures so far; none unless `CLSOA_PROFILE` or `CLSOA_TRACE` was set when the first queue
 /// was made. Waits for the launches that are still queued.
-[[nodiscard]] profile_report profile();
+[[nodiscard]] inline profile_report profile() {
+  profile_report result;
+  detail::read_profile(&result, [](void* report, const detail::profile_view& from) {
+    profile_report& to = *static_cast<profile_report*>(report);
+    to.devices.assign(from.devices.begin(), from.devices.end());
+    to.kernels.assign(from.kernels.begin(), from.kernels.end());
+    for (const auto& [name, record, transfers] : from.containers) {
+      to.containers.push_back({name, record, {transfers.begin(), transfers.end()}});
+    }
+    to.waste.assign(from.waste.begin(), from.waste.end());
+  });
+  return result;
+}
 
 /// The report as tables, for a terminal.
-[[nodiscard]] std::string to_string(const profile_report& report);
+[[nodiscard]] inline std::string to_string(const profile_report& report) {
+  return detail::with_view(report, detail::profile_text);
+}
+
+#ifdef _GLIBCXX_DEBUG
+}  // namespace debug_mode
+#endif
 
 }  // namespace clsoa

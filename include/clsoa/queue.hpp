@@ -17,11 +17,15 @@ class queue {
   /// not. It is retained until the last queue, container and program that use it are gone.
   template <detail::handle_to<cl_command_queue> Native>
   explicit queue(const Native& native)
-      : core_(detail::adopt_queue(detail::raw<cl_command_queue>(native))) {}
+      : own_(detail::adopt_queue(detail::raw<cl_command_queue>(native))) {}
 
   /// A move is a copy, so that no queue is ever empty.
-  queue(const queue&) = default;
-  queue& operator=(const queue&) = default;
+  queue(const queue& other) noexcept : own_(other.core_) {}
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): a shared_ptr allows it
+  queue& operator=(const queue& other) noexcept {
+    core_ = other.core_;
+    return *this;
+  }
   ~queue() = default;
 
   /// The OpenCL objects behind this queue.
@@ -55,20 +59,26 @@ class queue {
   void trim() const { detail::trim(*core_); }
 
   /// Whether they are the same OpenCL queue.
-  friend bool operator==(const queue&, const queue&) = default;
+  friend bool operator==(const queue& a, const queue& b) noexcept { return a.core_ == b.core_; }
 
  private:
   friend struct detail::access;
-  explicit queue(detail::runtime_ptr core) noexcept : core_(std::move(core)) {}
+  friend queue& default_queue();
+  explicit queue(detail::runtime_ptr core) noexcept : own_(std::move(core)) {}
+  explicit queue(detail::runtime_ptr* shared) noexcept : core_(*shared) {}
 
-  detail::runtime_ptr core_;
+  detail::runtime_ptr own_;
+  detail::runtime_ptr& core_ = own_;  ///< In the default queue, the compiled library's pointer.
 };
 
 /// A queue on the best GPU of any platform, or else a CPU, made at first use.
 /// `CLSOA_DEVICE=gpu`, `cpu` or part of a device's or platform's name overrides the choice.
+///
+/// Assigning to it changes the default everywhere; containers and programs that already have a
+/// queue keep it. No other thread may be using the default meanwhile.
 inline queue& default_queue() {
   // It outlives global containers.
-  static queue& instance = *new queue(detail::access::make<queue>(detail::default_runtime()));
+  static queue& instance = *new queue(&detail::default_runtime());
   return instance;
 }
 

@@ -198,8 +198,9 @@ session* process_session() {
 
 tracer* process_tracer() { return process_session(); }
 
-}  // namespace clsoa::detail
-
-clsoa::profile_report clsoa::profile() {
-  return detail::tracing() != nullptr ? detail::process_session()->report() : profile_report{};
+void read_profile(void* report, void (*copy)(void* report, const profile_view& from)) {
+  if (tracing() == nullptr) return;
+  with_view(process_session()->report(), [&](const profile_view& view) { copy(report, view); });
 }
+
+}  // namespace clsoa::detail

@@ -3,15 +3,14 @@
 
 #include <clsoa/profile.hpp>
 
-namespace clsoa {
+namespace clsoa::detail {
 namespace {
 
-using namespace detail;
 using rows = std::vector<std::vector<std::string>>;
 
 std::string milliseconds(double seconds) { return fixed(seconds * 1e3, 3); }
 
-std::string kernel_table(const std::vector<kernel_profile>& kernels) {
+std::string kernel_table(std::span<const kernel_profile> kernels) {
   rows lines{{"kernel", "launches", "device ms", "ms each", "bytes bound"}};
   for (const kernel_profile& each : kernels) {
     lines.push_back({each.internal ? each.name + " (clsoa)" : each.name, concat(each.launches),
@@ -22,9 +21,9 @@ std::string kernel_table(const std::vector<kernel_profile>& kernels) {
   return table(lines, "lrrrr");
 }
 
-std::string container_table(const std::vector<container_profile>& containers) {
+std::string container_table(std::span<const container_profile_view> containers) {
   rows lines{{"container", "way", "cause", "transfers", "bytes", "ms", "rate"}};
-  for (const container_profile& container : containers) {
+  for (const container_profile_view& container : containers) {
     for (const transfer_profile& each : container.transfers) {
       const auto bytes = static_cast<double>(each.bytes);
       const bool is_first = &each == container.transfers.data();
@@ -42,7 +41,7 @@ std::string container_table(const std::vector<container_profile>& containers) {
 
 }  // namespace
 
-std::string to_string(const profile_report& report) {
+std::string profile_text(const profile_view& report) {
   std::string text = "clsoa profile";
   text += report.devices.empty() ? ": no launches\n"
                                  : concat(" on ", join(report.devices, " and "), '\n');
@@ -53,4 +52,4 @@ std::string to_string(const profile_report& report) {
   return printable(text);
 }
 
-}  // namespace clsoa
+}  // namespace clsoa::detail

@@ -65,6 +65,7 @@ std::shared_ptr<pin> pin::attempt(runtime& owner, const void* data, std::size_t 
 }
 
 bool pin_memory(runtime& owner, const void* data, std::size_t size, pin_term term) {
+  require_unforked();
   pin_registry& all = registry();
   const std::scoped_lock lock(all.mutex);
   std::uint64_t total = size;
@@ -85,7 +86,8 @@ bool pin_memory(runtime& owner, const void* data, std::size_t size, pin_term ter
 }
 
 void unpin_memory(const void* data) noexcept {
-  if (data == nullptr) return;
+  // In a forked child, one of the parent's threads may have been holding the lock.
+  if (data == nullptr || is_forked_child()) return;
   pin_registry& all = registry();
   const std::scoped_lock lock(all.mutex);
   std::erase_if(all.entries, [&](const pin_entry& each) { return each.begin == address(data); });

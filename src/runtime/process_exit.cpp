@@ -1,5 +1,7 @@
 #include "runtime/process_exit.hpp"
 
+#include "runtime/fork.hpp"
+
 #include <unistd.h>
 
 #include <atomic>
@@ -11,12 +13,11 @@ namespace {
 std::atomic<bool> exiting{false};
 std::atomic<void (*)() noexcept> drain_hook{nullptr};
 std::atomic<void (*)() noexcept> report_hook{nullptr};
-std::atomic<pid_t> draining_process{0};
 
 void begin_exit() noexcept {
   const auto drain = drain_hook.exchange(nullptr);
   // A forked child has none of the driver's threads to wait for.
-  if (drain != nullptr && getpid() == draining_process) {
+  if (drain != nullptr && !is_forked_child()) {
     drain();
     if (const auto report = report_hook.load()) report();
   }
@@ -37,10 +38,11 @@ struct main_thread_watch {
 
 }  // namespace
 
-bool process_is_exiting() noexcept { return exiting.load(std::memory_order_relaxed); }
+bool process_is_exiting() noexcept {
+  return exiting.load(std::memory_order_relaxed) || is_forked_child();
+}
 
 void before_exit(void (*drain)() noexcept) {
-  draining_process = getpid();
   // This covers exit() called from another thread.
   if (drain_hook.exchange(drain) == nullptr) (void)std::atexit(begin_exit);
 }

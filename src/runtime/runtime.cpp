@@ -56,6 +56,7 @@ memory runtime::try_allocate(std::size_t size) {
 }
 
 memory runtime::allocate(std::size_t size) {
+  require_unforked();
   // Otherwise a loop that creates, launches and destroys could run far ahead of the device.
   if (retired_bytes_ > caps_.global_memory / 8) {
     retired_bytes_ = 0;
@@ -88,6 +89,7 @@ memory runtime::allocate(std::size_t size, const command_stream& user) {
 }
 
 void runtime::wait_for(cl_event other) {
+  require_unforked();
   if (other == nullptr) throw error("queue::wait_for: the event is null", CL_INVALID_EVENT);
   // An event's own queue must be flushed before another may wait for it.
   auto* source =
@@ -113,6 +115,7 @@ std::vector<service*> runtime::services() {
 }
 
 void runtime::finish() {
+  require_unforked();
   for (service* each : services()) each->drain();
   stream_.finish();
 }
@@ -133,7 +136,7 @@ void runtime::trim() {
 
 cl_device_id device_of(const runtime& owner) noexcept { return owner.device(); }
 cl_context context_of(const runtime& owner) noexcept { return owner.context(); }
-cl_command_queue queue_of(const runtime& owner) noexcept { return owner.stream().get(); }
+cl_command_queue queue_of(const runtime& owner) noexcept { return owner.native_queue(); }
 const std::string& device_name_of(const runtime& owner) noexcept { return owner.caps().name; }
 transfer_counts transfers_of(const runtime& owner) noexcept { return owner.meter().read(); }
 void finish(runtime& owner) { owner.finish(); }

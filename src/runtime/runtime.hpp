@@ -2,6 +2,7 @@
 
 #include "runtime/capabilities.hpp"
 #include "runtime/command_stream.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/transfer_meter.hpp"
 
 #include <clsoa/detail/queue_core.hpp>
@@ -42,8 +43,13 @@ class runtime {
   [[nodiscard]] cl_device_id device() const noexcept { return device_; }
   [[nodiscard]] const capabilities& caps() const noexcept { return caps_; }
 
-  /// The program's queue.
-  [[nodiscard]] const command_stream& stream() const noexcept { return stream_; }
+  [[nodiscard]] cl_command_queue native_queue() const noexcept { return stream_.get(); }
+
+  /// The program's queue. All work begins here, so this throws clsoa::error in a forked child.
+  [[nodiscard]] const command_stream& stream() const {
+    require_unforked();
+    return stream_;
+  }
   /// For housekeeping that must not wait behind the program's work.
   [[nodiscard]] const command_stream& side_stream() const noexcept { return side_stream_; }
 
@@ -72,6 +78,7 @@ class runtime {
   template <class Service>
   Service& use() {
     static const char key = 0;
+    require_unforked();
     const std::scoped_lock lock(mutex_);
     for (const auto& [known, each] : services_) {
       if (known == &key) return static_cast<Service&>(*each);

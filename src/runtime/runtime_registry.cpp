@@ -2,8 +2,10 @@
 
 #include "runtime/device_choice.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/process_exit.hpp"
 #include "runtime/runtime.hpp"
+#include "schema/keep_loaded.hpp"
 
 #include <array>
 #include <mutex>
@@ -44,9 +46,15 @@ void drain_all() noexcept {
   }
 }
 
+// A forked child cannot join the runtime's threads, nor destroy what they were waiting on.
+void destroy_unless_forked(const runtime* unused) noexcept {
+  if (!is_forked_child()) delete unused;
+}
+
 }  // namespace
 
 runtime_ptr open_device(cl_device_id device) {
+  require_unforked();
   auto* platform =
       query<cl_platform_id>(clGetDeviceInfo, device, cl_device_info{CL_DEVICE_PLATFORM});
   const std::array<cl_context_properties, 3> properties{
@@ -56,25 +64,32 @@ runtime_ptr open_device(cl_device_id device) {
   return adopt_queue(command_stream(context.get(), device).get());
 }
 
-const runtime_ptr& default_runtime() {
+runtime_ptr& default_runtime() {
   const auto best = [] { return choose_device(list_devices(), environment("CLSOA_DEVICE")).id; };
-  static const runtime_ptr& instance = *new runtime_ptr(open_device(best()));
+  // Both outlive global containers. The first is kept even if the program assigns another.
+  static const runtime_ptr& first = *new runtime_ptr(open_device(best()));
+  static runtime_ptr& instance = *new runtime_ptr(first);
   return instance;
 }
 
 runtime_ptr adopt_queue(cl_command_queue queue) {
   if (queue == nullptr) throw error("cannot adopt a null command queue", CL_INVALID_COMMAND_QUEUE);
+  require_unforked();
+  watch_for_fork();
+  // clsoa's threads and its work at exit run this code for as long as the process lives.
+  keep_loaded(reinterpret_cast<const void*>(&drain_all));
   const std::scoped_lock lock(runtimes().mutex);
   for (const runtime_ptr& each : runtimes().living()) {
-    if (each->stream().get() == queue) return each;
+    if (each->native_queue() == queue) return each;
   }
-  auto made = std::make_shared<runtime>(handle<cl_command_queue>::retain(queue));
+  runtime_ptr made(new runtime(handle<cl_command_queue>::retain(queue)), destroy_unless_forked);
   runtimes().known.push_back(made);
   before_exit(drain_all);
   return made;
 }
 
 runtime_ptr runtime_on(cl_context context) {
+  require_unforked();
   runtime_ptr found;
   for (const runtime_ptr& each : runtimes().living()) {
     if (each->context() != context) continue;

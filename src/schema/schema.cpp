@@ -1,5 +1,6 @@
 #include "schema/schema.hpp"
 
+#include "schema/keep_loaded.hpp"
 #include "schema/layout.hpp"
 #include "schema/text.hpp"
 
@@ -13,6 +14,8 @@
 
 namespace clsoa::detail {
 namespace {
+
+const schema& cached_schema(const shape& type);
 
 std::string extend(const std::string& path, const std::string& name) {
   return path.empty() ? name : concat(path, '.', name);
@@ -92,7 +95,7 @@ void add_handles(const node& type, std::size_t depth, const std::string& path, s
   } else {
     const bool is_buffer = type.kind == shape_kind::buffer;
     handles.push_back(
-        {path, offset, &type, is_buffer ? nullptr : &make_schema(*type.source->element)});
+        {path, offset, &type, is_buffer ? nullptr : &cached_schema(*type.source->element)});
   }
 }
 
@@ -144,9 +147,7 @@ bool lies_in(const field& leaf, byte_range member) {
                      "does not list it"));
 }
 
-}  // namespace
-
-const schema& make_schema(const shape& type) {
+const schema& cached_schema(const shape& type) {
   // Leaked, since containers with static storage duration may outlive any static of ours.
   static auto& mutex = *new std::recursive_mutex;
   static auto& known = *new std::map<const shape*, std::unique_ptr<schema>>;
@@ -154,6 +155,13 @@ const schema& make_schema(const shape& type) {
   std::unique_ptr<schema>& entry = known[&type];
   if (!entry) entry = build_schema(type);
   return *entry;
+}
+
+}  // namespace
+
+const schema& make_schema(const shape& type) {
+  keep_loaded(&type);  // The schema points into the shape, and is found again by its address.
+  return cached_schema(type);
 }
 
 std::size_t field::host_offset_of(std::size_t k) const {

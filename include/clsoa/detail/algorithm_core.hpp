@@ -9,9 +9,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
 namespace clsoa::detail::algorithm {
 
@@ -28,7 +28,8 @@ struct named_value {
 /// The user's OpenCL C, and the values that it names.
 struct expression {
   std::string text;
-  std::vector<named_value> values;
+  std::span<const named_value> values;
+  std::shared_ptr<const void> storage;  ///< Owns the values.
 };
 
 /// One value for each record: a member, or else what `formula` computes.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clsoa/detail/cl.hpp>
+#include <clsoa/detail/standard_library.hpp>
 #include <clsoa/transfer_counts.hpp>
 
 #include <cstddef>
@@ -12,10 +13,11 @@ namespace clsoa::detail {
 class runtime;
 using runtime_ptr = std::shared_ptr<runtime>;
 
-const runtime_ptr& default_runtime();
+/// `default_queue()` refers to this very pointer, so assigning to that queue changes it.
+CLSOA_DETAIL_SAME_LIBRARY runtime_ptr& default_runtime();
 
 /// Adopting one queue twice gives one runtime.
-runtime_ptr adopt_queue(cl_command_queue queue);
+CLSOA_DETAIL_SAME_LIBRARY runtime_ptr adopt_queue(cl_command_queue queue);
 
 cl_device_id device_of(const runtime& owner) noexcept;
 cl_context context_of(const runtime& owner) noexcept;

@@ -3,6 +3,8 @@
 // Where templates end: reflection reports each C++ type as a `shape`, and compiled code does the
 // rest.
 
+#include <clsoa/detail/standard_library.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -68,6 +70,6 @@ struct shape {
 };
 
 /// The result lives until the process ends. Throws clsoa::error if the options make no sense.
-const schema& make_schema(const shape& type);
+CLSOA_DETAIL_SAME_LIBRARY const schema& make_schema(const shape& type);
 
 }  // namespace clsoa::detail
