@@ -16,7 +16,7 @@
 namespace clsoa::detail::algorithm {
 namespace {
 
-void check_names(const std::vector<named_value>& values) {
+void check_names(std::span<const named_value> values) {
   std::set<std::string_view> seen;
   for (const named_value& each : values) {
     const std::string& name = each.name;
@@ -78,8 +78,7 @@ std::string value_declaration(const named_value& value) {
 
 /// Defines CLSOA_PARAMETERS(qualifier) and CLSOA_ARGUMENTS. Only kernels pass `restrict`: inlining
 /// a function that has it leaves an intrinsic that Oclgrind cannot run.
-std::string parameter_macros(const expression_source& source,
-                             const std::vector<named_value>& values) {
+std::string parameter_macros(const expression_source& source, std::span<const named_value> values) {
   // A buffer might be one of the columns.
   const bool may_alias = std::ranges::any_of(values, &named_value::is_buffer);
   std::string parameters = "ulong clsoa_pitch";
@@ -117,7 +116,7 @@ std::string copied_columns(const schema& record, const expression_source& source
 }
 
 /// The names that the text can use, but for `r`.
-std::string named_constants(const std::vector<named_value>& values) {
+std::string named_constants(std::span<const named_value> values) {
   std::string lines;
   for (std::size_t index = 0; index < values.size(); ++index) {
     lines += concat(value_declaration(values[index]), ' ', values[index].name, " = clsoa_value",

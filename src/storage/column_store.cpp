@@ -50,7 +50,7 @@ column_store::column_store(runtime_ptr owner, const schema& type)
       mappings_(type.columns.size()) {}
 
 column_store::~column_store() {
-  if (background_.valid()) background_.wait();
+  if (background_.valid() && !is_forked_child()) background_.wait();
   owner_->retire(device_.bytes());
   if (tracer* trace = tracing()) trace->destroyed(this);
 }

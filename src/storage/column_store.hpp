@@ -93,7 +93,7 @@ class column_store {
   void collect_background();
   void queue_behind_background();
   void set_buffers(columns buffers) noexcept;
-  [[nodiscard]] command_log& log() const noexcept { return owner_->stream().log(); }
+  [[nodiscard]] command_log& log() const { return owner_->stream().log(); }
   void count_transfer(direction way, std::size_t bytes) noexcept;
 
   runtime_ptr owner_;
