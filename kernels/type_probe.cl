@@ -1,27 +1,66 @@
-// CLSOA_PROBE(name, T) declares a kernel whose required work-group size spells out T:
-// (2 + its scalar, in the host's numbering; 1 + its lanes; 1), or all ones for any other type.
+// CLSOA_PROBE(name, T, bytes) declares a kernel whose required work-group size spells out T:
+// (2 + its scalar, in the host's numbering; 1 + its lanes; 1). For any other type it is
+// (1; 1 + bytes; 1), where more than 128 bytes count as 129.
 
+// This follows the user's source, whose macros may have changed any word that is not reserved.
+#undef char
+#undef short
+#undef int
+#undef long
+#undef signed
+#undef unsigned
+#undef float
+#undef double
+
+#ifdef __cplusplus
+#define CLSOA_SAME(T, U) __is_same(const volatile T, const volatile U)
+#else
 #define CLSOA_SAME(T, U) __builtin_types_compatible_p(T, U)
-#define CLSOA_LANES(T, S)                                                 \
-  (CLSOA_SAME(T, S) + 2 * CLSOA_SAME(T, S##2) + 3 * CLSOA_SAME(T, S##3) + \
-   4 * CLSOA_SAME(T, S##4) + 8 * CLSOA_SAME(T, S##8) + 16 * CLSOA_SAME(T, S##16))
+#endif
+
+#define CLSOA_VECTOR_TYPE(S, number, lanes) \
+  typedef S clsoa_type_##number##_##lanes __attribute__((__ext_vector_type__(lanes)));
+#define CLSOA_TYPES(S, number)       \
+  typedef S clsoa_type_##number##_1; \
+  CLSOA_VECTOR_TYPE(S, number, 2)    \
+  CLSOA_VECTOR_TYPE(S, number, 3)    \
+  CLSOA_VECTOR_TYPE(S, number, 4)    \
+  CLSOA_VECTOR_TYPE(S, number, 8)    \
+  CLSOA_VECTOR_TYPE(S, number, 16)
+
+CLSOA_TYPES(char, 0)
+CLSOA_TYPES(unsigned char, 1)
+CLSOA_TYPES(short, 2)
+CLSOA_TYPES(unsigned short, 3)
+CLSOA_TYPES(int, 4)
+CLSOA_TYPES(unsigned int, 5)
+CLSOA_TYPES(long, 6)
+CLSOA_TYPES(unsigned long, 7)
+CLSOA_TYPES(float, 9)
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+CLSOA_TYPES(double, 10)
 #define CLSOA_IF_DOUBLE(term) term
 #else
 #define CLSOA_IF_DOUBLE(term) 0
 #endif
 
-#define CLSOA_SUM(F, T)                                                               \
-  (F(T, char, 0) + F(T, uchar, 1) + F(T, short, 2) + F(T, ushort, 3) + F(T, int, 4) + \
-   F(T, uint, 5) + F(T, long, 6) + F(T, ulong, 7) + F(T, float, 9) +                  \
-   CLSOA_IF_DOUBLE(F(T, double, 10)))
-#define CLSOA_SCALAR_TERM(T, S, number) (CLSOA_LANES(T, S) ? number + 1 : 0)
-#define CLSOA_LANES_TERM(T, S, number) CLSOA_LANES(T, S)
+#define CLSOA_LANES_IF(T, number, lanes) (lanes * CLSOA_SAME(T, clsoa_type_##number##_##lanes))
+#define CLSOA_LANES(T, number)                                                                  \
+  (CLSOA_LANES_IF(T, number, 1) + CLSOA_LANES_IF(T, number, 2) + CLSOA_LANES_IF(T, number, 3) + \
+   CLSOA_LANES_IF(T, number, 4) + CLSOA_LANES_IF(T, number, 8) + CLSOA_LANES_IF(T, number, 16))
+#define CLSOA_SCALAR(T, number) (CLSOA_LANES(T, number) ? number + 1 : 0)
+
+// The last term is scalar 0 in one lane, so it adds 1 to either sum.
+#define CLSOA_SUM(F, T)                                                                      \
+  (F(T, 0) + F(T, 1) + F(T, 2) + F(T, 3) + F(T, 4) + F(T, 5) + F(T, 6) + F(T, 7) + F(T, 9) + \
+   CLSOA_IF_DOUBLE(F(T, 10)) + CLSOA_SAME(T, signed char))
+#define CLSOA_LANES_OR_BYTES(T, bytes) \
+  (CLSOA_SUM(CLSOA_LANES, T) ? CLSOA_SUM(CLSOA_LANES, T) : (bytes) > 128 ? 129 : (bytes))
 
 // NVIDIA cannot build a kernel without parameters.
-#define CLSOA_PROBE(name, T)                                                               \
-  kernel __attribute__((reqd_work_group_size(1 + CLSOA_SUM(CLSOA_SCALAR_TERM, T),          \
-                                             1 + CLSOA_SUM(CLSOA_LANES_TERM, T), 1))) void \
-  name(int unused) {}
+#define CLSOA_PROBE(name, T, bytes)                                                              \
+  __kernel __attribute__((__reqd_work_group_size__(1 + CLSOA_SUM(CLSOA_SCALAR, T),               \
+                                                   1 + CLSOA_LANES_OR_BYTES(T, bytes), 1))) void \
+  name(int clsoa_unused) {}

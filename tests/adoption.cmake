@@ -4,6 +4,7 @@ clsoa_add_test(records BOTH_PATHS)
 clsoa_add_test(sources)
 clsoa_add_test(blocks)
 clsoa_add_test(barriers)
+clsoa_add_test(kernel_checks)
 clsoa_add_test(their_runtime BOTH_PATHS)
 clsoa_add_test(their_structs BOTH_PATHS SOURCES declared_types.cpp)
 

@@ -1,6 +1,6 @@
 // Columns are restrict, yet a work-item must see what another wrote before a barrier.
 
-#include "launch/synchronization.hpp"
+#include "launch/source_scan.hpp"
 #include "support/support.hpp"
 
 namespace {
@@ -78,7 +78,9 @@ TEST_CASE("a program that its owner builds from the prelude sees writes before a
 }
 
 TEST_CASE("a source is taken to synchronize unless all of it can be read and none of it does") {
-  using clsoa::detail::may_synchronize;
+  const auto may_synchronize = [](std::string_view source, std::string_view options) {
+    return clsoa::detail::source_scan(source, options).may_synchronize();
+  };
   for (const char* source :
        {"mem_fence(0);", "atomic_inc(p);", "atom_add(p, 1);", "volatile int x;",
         "bar\\\r\nrier(0);", "work_group_any(x);", "asm(\"bar.sync 0;\");",

@@ -29,7 +29,7 @@ class program {
 
   /// The text that was compiled, prelude included.
   [[nodiscard]] const std::string& source() const noexcept { return detail::source_of(*core_); }
-  /// The compiler's warnings.
+  /// The compiler's warnings, and a note of any check that could not run.
   [[nodiscard]] const std::string& build_log() const noexcept { return detail::log_of(*core_); }
   /// The OpenCL object.
   [[nodiscard]] cl::Program native() const { return cl::Program(detail::native_of(*core_), true); }

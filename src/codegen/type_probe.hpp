@@ -13,12 +13,22 @@
 
 namespace clsoa::detail {
 
+struct probed_name {
+  std::string name;
+  bool needs_size = false;  ///< Only then must the type be complete.
+};
+
+struct probed_type {
+  std::optional<value_type> value;  ///< Nothing for a type that is neither a scalar nor a vector.
+  /// The size of such a type if it was asked for, or else zero. More than 128 bytes count as 129.
+  std::size_t size = 0;
+};
+
 /// To append to the source that defines the types: one kernel for each.
-std::string type_probe_source(std::span<const std::string> type_names);
+std::string type_probe_source(std::span<const probed_name> types);
 
 std::string type_probe_name(std::size_t index);
 
-/// Nothing for a type that is neither a scalar nor a vector.
-std::optional<value_type> decode_type_probe(const std::array<std::size_t, 3>& group_size);
+probed_type decode_type_probe(const std::array<std::size_t, 3>& group_size);
 
 }  // namespace clsoa::detail

@@ -1,5 +1,6 @@
 #include "codegen/view.hpp"
 
+#include "codegen/array_checks.hpp"
 #include "codegen/parameters.hpp"
 #include "schema/text.hpp"
 
@@ -39,10 +40,12 @@ std::string packed_types(const schema& record) {
 std::string layout_type(const schema& record) {
   const std::string members = mirror_members(record, [&](const field& leaf) {
     const column& home = record.columns[leaf.column];
-    return leaf.dimensions.empty()
-               ? concat("CLSOA_FIELD_LAYOUT(", home.stride, ", ", leaf.packed, ')')
-               : concat("CLSOA_ARRAY_LAYOUT(", home.stride, ", ", leaf.packed, ", ",
-                        leaf.element_size(), ", ", home.interleaved, ')');
+    const std::string marked = interleaved_type(record, leaf);
+    const std::string facts =
+        concat(home.stride, ", ", leaf.packed, ", ", marked.empty() ? pointee_of(leaf) : marked);
+    return leaf.dimensions.empty() ? concat("CLSOA_FIELD_LAYOUT(", facts, ')')
+                                   : concat("CLSOA_ARRAY_LAYOUT(", facts, ", ", leaf.element_size(),
+                                            ", ", home.interleaved, ')');
   });
   return concat("\ntypedef struct {\n", indented(members), "} ", record.root.type_name,
                 "_layout;\n");
@@ -151,7 +154,7 @@ std::string column_element(const field& leaf) {
 }  // namespace
 
 std::string view_source(const schema& record) {
-  std::string text = packed_types(record) + layout_type(record);
+  std::string text = packed_types(record) + array_checks(record) + layout_type(record);
   for (const bool read_only : {false, true}) {
     text += concat(view_definition(record, read_only), macros(record, read_only),
                    constructor(record, read_only), slice(record, read_only));

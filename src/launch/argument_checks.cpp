@@ -40,6 +40,9 @@ std::string advice(const port& target, const argument& given) {
     return "; declare it with SOA_BLOCK_PARAMS, since host and device may lay a struct out "
            "differently";
   }
+  if (given.kind == argument_kind::value && target.struct_size > 0) {
+    return ", which has another size; pass a struct with SOA_BLOCK_PARAMS";
+  }
   const schema* type = is_records ? &view_of(given) : given.block;
   if (type != nullptr && type->root.type_name == target.type_name &&
       type->fingerprint != target.fingerprint) {
@@ -53,7 +56,7 @@ bool is_same_type(const port& target, const schema& type) {
 }
 
 bool points_to(const port& target, value_type element) {
-  if (!target.value) return true;  // A typedef that could not be resolved.
+  if (!target.value) return true;  // The kernel may lay out a struct or void as it likes.
   element = on_device(element);
   // Three lanes and four take the same room.
   return element.kind == target.value->kind && device_size(element) == device_size(*target.value) &&
@@ -71,8 +74,10 @@ bool fits_container(const port& target, const argument& given) {
 bool fits(const port& target, const argument& given) {
   switch (given.kind) {
     case argument_kind::value:
-      return target.kind == port_kind::value &&
-             (!target.value || lanes_fit(given.value, *target.value));
+      if (target.kind != port_kind::value) return false;
+      if (target.value) return lanes_fit(given.value, *target.value);
+      // PoCL does not check the size of a struct.
+      return target.struct_size == 0 || target.struct_size == device_size(given.value);
     case argument_kind::block:
       return target.kind == port_kind::block && is_same_type(target, *given.block);
     case argument_kind::container:
@@ -119,12 +124,16 @@ void check_argument(const port& target, const argument& given) {
     throw error(concat("expected ", target.expectation(), ", got ", describe(given),
                        advice(target, given)));
   }
-  if (given.read_only && !target.read_only) {
+  if (target.is_unresolved && (given.kind != argument_kind::buffer || given.is_typed)) {
+    throw error(concat("cannot check ", describe(given), " against ", target.type_name,
+                       ", for the reason in program.build_log(); spell out the parameter's type"));
+  }
+  if (given.read_only && !target.declared_const) {
     throw error(
         concat("it is const, but the kernel may write it; declare it ",
                target.kind == port_kind::view ? "with SOA_CONST_PARAMS" : "as a pointer to const"));
   }
-  if (given.write_only && target.read_only) {
+  if (given.write_only && target.declared_const) {
     throw error("it is passed as write_only, but the kernel declares it const");
   }
 }

@@ -120,7 +120,7 @@ std::string three_lane_advice(std::string_view log, std::string_view blamed,
 }
 
 std::string adoption_advice(std::string_view log, std::span<const prelude_type> types) {
-  if (!contains(log, "missing field")) return "";
+  if (!is_adoption_failure(log)) return "";
   std::string text;
   for (const prelude_type& each : types) {
     if (!each.adopted) continue;
@@ -200,6 +200,8 @@ std::string meaning_in(const schema& type, std::string_view name) {
 }
 
 }  // namespace
+
+bool is_adoption_failure(std::string_view log) { return contains(log, "missing field"); }
 
 std::string explain_options(const std::string& options, std::span<const prelude_type> types) {
   for (const std::string& definition : preprocessor_options_in(options).definitions) {

@@ -3,6 +3,8 @@
 #include "schema/text.hpp"
 #include "schema/value_type.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -22,12 +24,32 @@ work_size usual_group(cl_uint dimensions, const group_limits& limits) {
   constexpr std::array<std::array<std::size_t, 3>, 3> preferred{
       {{256, 1, 1}, {32, 8, 1}, {32, 4, 2}}};
   work_size group{dimensions};
-  std::size_t left = limits.total;
+  std::size_t left = limits.chosen_total;
   for (cl_uint axis = 0; axis < dimensions; ++axis) {
     group.sizes[axis] = std::min({preferred[dimensions - 1][axis], limits.per_axis[axis], left});
     left /= group.sizes[axis];
   }
   return group;
+}
+
+/// The largest group within the usual one that divides `global`.
+work_size dividing_group(const work_size& global, const group_limits& limits) {
+  work_size group = usual_group(global.dimensions, limits);
+  for (cl_uint axis = 0; axis < global.dimensions; ++axis) {
+    while (global.sizes[axis] % group.sizes[axis] != 0) --group.sizes[axis];
+  }
+  return group;
+}
+
+/// What a new thread can use of its stack, as PoCL's threads can.
+std::size_t thread_stack_bytes() {
+  constexpr std::size_t drivers_share = std::size_t{32} << 10;
+  pthread_attr_t defaults;
+  std::size_t bytes = 0;
+  pthread_attr_init(&defaults);
+  pthread_attr_getstacksize(&defaults, &bytes);
+  pthread_attr_destroy(&defaults);
+  return bytes - std::min(bytes / 2, drivers_share);
 }
 
 void check_group(const launch_grid& grid, const group_limits& limits) {
@@ -45,15 +67,23 @@ void check_group(const launch_grid& grid, const group_limits& limits) {
   for (cl_uint axis = 0; axis < grid.local.dimensions; ++axis) {
     const std::size_t size = grid.local.sizes[axis];
     if (size == 0) refuse("are empty");
-    total *= std::min(size, limits.total + 1);
-    if (size > limits.per_axis[axis] || total > limits.total) {
-      refuse(concat("exceed the limit of ", limits.total, " work-items, or ",
+    total *= std::min(size, limits.device_total + 1);
+    if (size > limits.per_axis[axis] || total > limits.device_total) {
+      refuse(concat("exceed the limit of ", limits.device_total, " work-items, or ",
                     spelled({3, limits.per_axis}), " by axis"));
     }
     if (!grid.rounds_up && grid.global.sizes[axis] % size != 0) {
       refuse(
           concat("do not divide ", spelled(grid.global), " work-items; clsoa::at_least rounds up"));
     }
+  }
+  if (total > limits.stack_total) {
+    refuse(
+        concat("would overflow the stack on which PoCL keeps their copies of whole records, "
+               "which has room for ",
+               limits.stack_total,
+               " work-items; use smaller groups, use SOA_FIELD and SOA_AT instead of _load and "
+               "_store, or raise ulimit -s"));
   }
 }
 
@@ -63,17 +93,25 @@ void refuse_work_size(long long size) {
   throw error(concat("a work size of ", size, " is negative"));
 }
 
-group_limits::group_limits(const runtime& owner, cl_kernel kernel)
+group_limits::group_limits(const runtime& owner, cl_kernel kernel, private_bytes per_item)
     : per_axis(owner.caps().max_work_items),
       max_items(owner.caps().pointer_size < 8 ? UINT32_MAX - 0xFFFF : PTRDIFF_MAX) {
   const auto ask = [&]<class T>(T /*tag*/, cl_kernel_work_group_info what) {
     return query<T>(clGetKernelWorkGroupInfo, kernel, owner.device(), what);
   };
   required = ask(required, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-  total = ask(total, CL_KERNEL_WORK_GROUP_SIZE);
-  // NVIDIA reports 256 for every kernel, and runs larger groups all the same.
-  if (owner.caps().vendor_id == nvidia_vendor_id) total = std::max(total, per_axis[0]);
+  device_total = query<std::size_t>(clGetDeviceInfo, owner.device(),
+                                    cl_device_info{CL_DEVICE_MAX_WORK_GROUP_SIZE});
+  chosen_total = kernel_total = ask(kernel_total, CL_KERNEL_WORK_GROUP_SIZE);
   local_memory = ask(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE);
+
+  // PoCL keeps a whole work-group's private memory on one thread's stack, and does not check it.
+  const bool uses_stack = owner.caps().is_pocl && (owner.caps().type & CL_DEVICE_TYPE_CPU) != 0;
+  if (!uses_stack || per_item.generous == 0) return;
+  const std::size_t stack = thread_stack_bytes();
+  if (per_item.usual > 0) stack_total = stack / per_item.usual;
+  chosen_total = std::clamp<std::size_t>(stack / per_item.generous, 1, kernel_total);
+  driver_may_choose = chosen_total == kernel_total;
 }
 
 launch_grid resolve_grid(launch_grid grid, const group_limits& limits) {
@@ -91,8 +129,10 @@ launch_grid resolve_grid(launch_grid grid, const group_limits& limits) {
       std::copy_n(limits.required.begin(), dimensions, grid.local.sizes.begin());
     } else if (grid.rounds_up) {
       grid.local = usual_group(dimensions, limits);
-    } else {
+    } else if (limits.driver_may_choose) {
       return grid;
+    } else {
+      grid.local = dividing_group(grid.global, limits);
     }
   }
   check_group(grid, limits);
@@ -100,6 +140,15 @@ launch_grid resolve_grid(launch_grid grid, const group_limits& limits) {
     grid.global.sizes[axis] = round_up(grid.global.sizes[axis], grid.local.sizes[axis]);
   }
   return grid;
+}
+
+void explain_refused_group(const work_size& group, const group_limits& limits, cl_int status) {
+  if (status != CL_INVALID_WORK_GROUP_SIZE && status != CL_OUT_OF_RESOURCES) return;
+  if (group.sizes[0] * group.sizes[1] * group.sizes[2] <= limits.kernel_total) return;
+  throw error(
+      concat("the driver refused work-groups of ", spelled(group), " with ", status_name(status),
+             "; its limit for this kernel is ", limits.kernel_total, " work-items"),
+      status);
 }
 
 }  // namespace clsoa::detail

@@ -1,16 +1,14 @@
 #include "launch/program_state.hpp"
 
 #include "codegen/prelude.hpp"
-#include "codegen/type_probe.hpp"
 #include "launch/build_report.hpp"
-#include "launch/synchronization.hpp"
+#include "launch/source_scan.hpp"
+#include "runtime/build_options.hpp"
 #include "runtime/compiler.hpp"
 #include "schema/layout.hpp"
-#include "schema/names.hpp"
 #include "schema/text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <filesystem>
 #include <fstream>
@@ -45,18 +43,27 @@ std::string read_source_file(const std::filesystem::path& path, const std::strin
   return text;
 }
 
+// It does what -w does, but leaves the prelude free to make some warnings errors. The two that are
+// restored are errors even under -w.
+constexpr std::string_view no_warnings = R"(#pragma clang diagnostic ignored "-Weverything"
+#pragma clang diagnostic error "-Wimplicit-function-declaration"
+#pragma clang diagnostic error "-Wint-conversion"
+)";
+
 }  // namespace
 
 program_state::program_state(runtime_ptr on, std::span<const prelude_type> types,
                              std::string_view text, std::string_view options,
                              std::string_view label)
-    : owner_(std::move(on)), types_(prelude_contents(types)), options_(options) {
+    : owner_(std::move(on)), types_(prelude_contents(types)) {
   require_double(*owner_, types);
   require_double(*owner_, types_);
   refuse_nul(text, label);
   // After the prelude, a byte-order mark breaks every compiler.
   text = without_byte_order_mark(text);
-  source_ = concat(prelude_source(types), "#line 1 ", in_quotes(source_label), '\n');
+  const bool is_quiet = suppresses_warnings(options);
+  source_ = concat(is_quiet ? no_warnings : "", prelude_source(types), "#line 1 ",
+                   in_quotes(source_label), '\n');
   const auto skipped = static_cast<std::size_t>(std::count(source_.begin(), source_.end(), '\n'));
   source_ += text;
   if (owner_->caps().is_rusticl && text.find("include") != std::string_view::npos) {
@@ -64,19 +71,37 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
                       std::chrono::system_clock::now().time_since_epoch().count(), '\n');
   }
 
+  const source_scan scan(text, options);
   // As an option, it leaves source() safe to build again with more kernels.
-  if (!may_synchronize(text, options)) options_.insert(0, "-DCLSOA_NEVER_SYNCHRONIZES ");
+  const std::string all_options =
+      concat(scan.may_synchronize() ? "" : "-DCLSOA_NEVER_SYNCHRONIZES ", options);
 
-  compilation built = compile(*owner_, source_, options_);
+  compilation built =
+      compile(*owner_, source_, is_quiet ? with_warnings(all_options) : all_options);
+  // A source that needs -w gets it, and its const is then not trusted. SOA_ADOPT's check of the
+  // members has no such substitute.
+  if (is_quiet && built.status == CL_BUILD_PROGRAM_FAILURE && !is_adoption_failure(built.log)) {
+    built = compile(*owner_, source_, all_options);
+    may_drop_const_ = true;
+  }
+  may_drop_const_ = may_drop_const_ || scan.silences_const_error();
   log_ = renumber_log(built.log, skipped);
   if (built.status != CL_SUCCESS) {
     throw error(concat("building ", label, " for ", in_quotes(owner_->caps().name),
                        options.empty() ? "" : concat(" with options ", in_quotes(options)),
                        " failed with ", status_name(built.status),
-                       explain_failure(log_, text, types_), explain_options(options_, types_)),
+                       explain_failure(log_, text, types_), explain_options(all_options, types_)),
                 built.status);
   }
   program_ = std::move(built.program);
+  parameter_types_ = parameter_types(*owner_, get(), source_, all_options, types_);
+  private_copies_ = private_memory(types_, scan);
+  log_ += parameter_types_.failure();
+  if (may_drop_const_) {
+    log_ +=
+        "clsoa: -w or a pragma lets pointers lose their const, so const columns are read back "
+        "too\n";
+  }
 }
 
 std::size_t program_state::block_size(const port& block) const {
@@ -86,39 +111,10 @@ std::size_t program_state::block_size(const port& block) const {
   return found != types_.end() ? block_values(*found->type).size : 0;
 }
 
-void program_state::resolve_typedefs(std::span<port> ports) {
-  const auto is_unresolved = [](const port& each) {
-    return (each.kind == port_kind::value || each.kind == port_kind::pointer) && !each.value &&
-           each.type_name != "void";
-  };
-  const std::scoped_lock lock(mutex_);
-  std::vector<std::string> names;
-  for (const port& each : ports) {
-    if (is_unresolved(each) && !typedefs_.contains(each.type_name) &&
-        (is_identifier(each.type_name) || each.type_name.starts_with("enum "))) {
-      names.push_back(each.type_name);
-    }
-  }
-  if (!names.empty()) probe(names);
+void program_state::complete(std::span<port> ports) const {
   for (port& each : ports) {
-    if (is_unresolved(each)) each.value = typedefs_[each.type_name];
-  }
-}
-
-void program_state::probe(const std::vector<std::string>& names) {
-  const compilation built = compile(*owner_, source_ + type_probe_source(names), options_);
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    std::optional<value_type> found;
-    // It fails for a name that is not a type at the end of the source; that one goes unchecked.
-    if (built.status != CL_BUILD_PROGRAM_FAILURE) {
-      check(built.status, "building a probe for the kernel's typedefs");
-      const handle<cl_kernel> kernel = create("creating a kernel", clCreateKernel,
-                                              built.program.get(), type_probe_name(index).c_str());
-      found = decode_type_probe(query<std::array<std::size_t, 3>>(
-          clGetKernelWorkGroupInfo, kernel.get(), owner_->device(),
-          cl_kernel_work_group_info{CL_KERNEL_COMPILE_WORK_GROUP_SIZE}));
-    }
-    typedefs_[names[index]] = found;
+    parameter_types_.resolve(each);
+    if (may_drop_const_) each.distrust_const();
   }
 }
 

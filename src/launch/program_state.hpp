@@ -1,13 +1,12 @@
 #pragma once
 
+#include "launch/parameter_types.hpp"
+#include "launch/private_memory.hpp"
 #include "launch/signature.hpp"
 #include "runtime/runtime.hpp"
 
 #include <clsoa/detail/program_core.hpp>
 
-#include <map>
-#include <mutex>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,21 +28,20 @@ class program_state {
   /// The bytes of a block's by-value parameter; zero if the program was not built for it.
   [[nodiscard]] std::size_t block_size(const port& block) const;
 
-  /// Finds what scalar or vector each typedef stands for, which drivers do not report.
-  void resolve_typedefs(std::span<port> ports);
+  /// Adds what drivers do not report: what a typedef stands for, and whether const can be trusted.
+  void complete(std::span<port> ports) const;
+
+  [[nodiscard]] const private_memory& private_copies() const noexcept { return private_copies_; }
 
  private:
-  void probe(const std::vector<std::string>& names);
-
   runtime_ptr owner_;
   std::vector<prelude_type> types_;
   std::string source_;
-  std::string options_;
   std::string log_;
   handle<cl_program> program_;
-
-  std::mutex mutex_;
-  std::map<std::string, std::optional<value_type>> typedefs_;
+  parameter_types parameter_types_;
+  private_memory private_copies_;
+  bool may_drop_const_ = false;
 };
 
 }  // namespace clsoa::detail

@@ -1,8 +1,11 @@
 #include "launch/signature.hpp"
 
 #include "codegen/parameters.hpp"
+#include "runtime/build_options.hpp"
 #include "runtime/status.hpp"
 #include "schema/text.hpp"
+
+#include <algorithm>
 
 namespace clsoa::detail {
 namespace {
@@ -35,12 +38,40 @@ port read_parameter(cl_kernel kernel, cl_uint index) {
     result.type_name.erase(result.type_name.find_last_not_of("* ") + 1);
     result.is_constant = space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
     result.read_only = result.is_constant || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
+    result.declared_const = result.read_only;
     result.is_restrict = (qualifiers & CL_KERNEL_ARG_TYPE_RESTRICT) != 0;
   }
   result.pointers = result.kind == port_kind::value ? 0 : 1;
   if (result.type_name.starts_with("unsigned ")) result.type_name.replace(0, 9, "u");
   result.value = parse_device_name(result.type_name);
   return result;
+}
+
+/// Some drivers answer with these instead of saying that they have no information.
+bool are_placeholders(const std::vector<port>& ports) {
+  const auto is_unnamed = [](const port& each) { return each.name.empty(); };
+  const auto is_opaque = [](const port& each) {
+    return each.name.starts_with("__opaque") || each.type_name.starts_with("__opaque") ||
+           (each.type_name.empty() && !each.name.empty());
+  };
+  // A source may leave an unused parameter without a name.
+  const bool has_pointer =
+      std::ranges::any_of(ports, [](const port& each) { return each.pointers > 0; });
+  return std::ranges::any_of(ports, is_opaque) ||
+         (std::ranges::all_of(ports, is_unnamed) && (has_pointer || ports.size() > 1));
+}
+
+bool was_built_without_warnings(cl_kernel kernel) {
+  auto* program = query<cl_program>(clGetKernelInfo, kernel, cl_kernel_info{CL_KERNEL_PROGRAM});
+  std::vector<cl_device_id> devices(
+      query<cl_uint>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_NUM_DEVICES}));
+  check(clGetProgramInfo(program, CL_PROGRAM_DEVICES, devices.size() * sizeof(cl_device_id),
+                         devices.data(), nullptr),
+        "querying the driver");
+  return std::ranges::any_of(devices, [&](cl_device_id device) {
+    return suppresses_warnings(query<std::string>(clGetProgramBuildInfo, program, device,
+                                                  cl_program_build_info{CL_PROGRAM_BUILD_OPTIONS}));
+  });
 }
 
 }  // namespace
@@ -76,6 +107,7 @@ std::optional<std::vector<port>> read_signature(cl_kernel kernel) {
       ++ports.back().count;
       ports.back().pointers += next.pointers;
       ports.back().read_only = next.read_only;  // A view ends in a column, and all are alike.
+      ports.back().declared_const = next.declared_const;
       continue;
     }
     group = parse_parameter_group(next.name);
@@ -87,6 +119,10 @@ std::optional<std::vector<port>> read_signature(cl_kernel kernel) {
       next.value.reset();
     }
     ports.push_back(std::move(next));
+  }
+  if (are_placeholders(ports)) return std::nullopt;
+  if (was_built_without_warnings(kernel)) {
+    for (port& each : ports) each.distrust_const();
   }
   return ports;
 }

@@ -1,6 +1,15 @@
 #include "runtime/build_options.hpp"
 
+#include "schema/text.hpp"
+
+#include <algorithm>
+
 namespace clsoa::detail {
+namespace {
+
+bool is_no_warnings(const std::string& word) { return word == "-w" || word == "--no-warnings"; }
+
+}  // namespace
 
 std::vector<std::string> option_words(std::string_view options) {
   std::vector<std::string> words(1);
@@ -15,6 +24,17 @@ std::vector<std::string> option_words(std::string_view options) {
   }
   std::erase(words, "");
   return words;
+}
+
+bool suppresses_warnings(std::string_view options) {
+  return std::ranges::any_of(option_words(options), is_no_warnings);
+}
+
+std::string with_warnings(std::string_view options) {
+  std::vector<std::string> words = option_words(options);
+  std::erase_if(words, is_no_warnings);
+  std::erase(words, "-Werror");
+  return join(words, " ");
 }
 
 preprocessor_options preprocessor_options_in(std::string_view options) {

@@ -14,7 +14,9 @@ struct exemption {
 
 /// What a driver really lacks. Another driver of the suite must cover each, or a run on a GPU.
 constexpr exemption exemptions[] = {
+    {"Oclgrind", "a -w that overrides pragmas"},
     {"rusticl", "doubles"},
+    {"rusticl", "long loops"},
     {"rusticl", "out-of-order queues"},
     {"rusticl", "a buffer of over 2 GiB"},
     {"rusticl", "a GPU of 40 GiB"},
