@@ -1,5 +1,6 @@
 #include "runtime/command_stream.hpp"
 
+#include "runtime/deferred_release.hpp"
 #include "runtime/trace.hpp"
 
 #include <algorithm>
@@ -167,6 +168,7 @@ event command_stream::barrier() const {
 }
 
 void command_stream::wait_for(cl_event other) const {
+  note_awaited_event(other);
   submit("waiting for an event",
          [&](cl_event* done) { return clEnqueueBarrierWithWaitList(get(), 1, &other, done); });
 }
@@ -189,6 +191,7 @@ cl_int command_stream::drain() const noexcept {
   await(event(last));
   // Mesa 22's clFinish does not wait for commands that were already flushed.
   log_->wait_until(end);
+  release_deferred_buffers();
   return status;
 }
 

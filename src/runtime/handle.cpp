@@ -1,3 +1,4 @@
+#include "runtime/deferred_release.hpp"
 #include "runtime/process_exit.hpp"
 #include "runtime/status.hpp"
 
@@ -13,9 +14,14 @@ namespace clsoa::detail {
 
 CLSOA_COUNTED(cl_context, Context)
 CLSOA_COUNTED(cl_command_queue, CommandQueue)
-CLSOA_COUNTED(cl_mem, MemObject)
 CLSOA_COUNTED(cl_program, Program)
 CLSOA_COUNTED(cl_kernel, Kernel)
 CLSOA_COUNTED(cl_event, Event)
+
+void retain_object(cl_mem object) { check(clRetainMemObject(object), "retaining a cl_mem"); }
+
+void release_object(cl_mem object) noexcept {
+  if (!process_is_exiting()) release_buffer(object);
+}
 
 }  // namespace clsoa::detail

@@ -1,6 +1,7 @@
 #include "runtime/runtime.hpp"
 
 #include "runtime/backoff.hpp"
+#include "runtime/deferred_release.hpp"
 #include "runtime/pinning.hpp"
 #include "runtime/process_exit.hpp"
 #include "schema/text.hpp"
@@ -62,6 +63,7 @@ memory runtime::allocate(std::size_t size) {
     retired_bytes_ = 0;
     stream_.log().wait_until(retired_at_);
   }
+  release_deferred_buffers();
   return allocate(size, stream_);
 }
 
@@ -130,6 +132,7 @@ void runtime::await_in_background(const event& flushed) const noexcept {
 }
 
 void runtime::trim() {
+  release_deferred_buffers();
   trim_pins(context());
   for (service* each : services()) each->trim();
 }

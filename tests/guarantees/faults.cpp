@@ -15,7 +15,7 @@ using records = std::vector<T>;
 constexpr std::size_t population = 700;  // With tiny_transfers: several slots, and two windows.
 
 struct bench {
-  explicit bench(cl_command_queue_properties properties) : on(fresh_native_queue(properties)) {}
+  explicit bench(const cl::CommandQueue& native = fresh_native_queue()) : on(native) {}
 
   clsoa::queue on;
   clsoa::program program = clsoa::build<T>(on, body_source);
@@ -278,12 +278,13 @@ void run_script(const std::vector<step>& steps, bool shared, cl_command_queue_pr
                 std::initializer_list<layer::fault> kinds) {
   const tiny_transfers tiny;
   const disguised_device device(with_shared_memory(shared));
+  const cl::CommandQueue native = fresh_native_queue(properties);
   const layer::counts before = layer::count();
   // Slow drivers take every so many.
   const std::size_t stride = test_size("CLSOA_TEST_FAULT_STRIDE", 1);
   std::size_t points = 0;
   {
-    const bench b(properties);
+    const bench b(native);
     for (const step& each : steps) {
       try_fault(b, each, layer::fault::refusal, SIZE_MAX);  // Builds what it needs.
       for (const layer::fault kind : kinds) {
@@ -362,7 +363,7 @@ TEST_CASE("any call may fail while a queue is adopted and programs are built", "
 TEST_CASE("a failed kernel takes with it what was computed from its results", "[faults]") {
   if (!has_layer()) return;
   const disguised_device device(with_shared_memory(true));
-  const bench b(0);
+  const bench b;
   scene s(b);
   clsoa::soa_vector<float> sums(b.on, population);
   b.weigh(over(population), s.columns, sums);
@@ -437,7 +438,7 @@ TEST_CASE("a fault among asynchronous transfers harms one at most, unless it las
 TEST_CASE("a kernel queued behind a failed asynchronous upload is not trusted", "[faults][slow]") {
   if (!has_layer()) return;
   const disguised_device device(with_shared_memory(true));  // Else pinning would take the fault.
-  const bench b(0);
+  const bench b;
   scene s(b);
   clsoa::soa_vector<float> sums(b.on, population);
   cl::UserEvent gate(b.on.context());

@@ -216,6 +216,23 @@ TEST_CASE("a container keeps no reference to a launch's event", "[limits][slow]"
   CHECK(layer::count().references == references);
 }
 
+TEST_CASE("no buffer is released while its queue waits for an unset user event", "[limits]") {
+  if (!has_layer()) return;
+  const clsoa::queue on(fresh_native_queue());
+  const std::size_t before = layer::count().buffers;
+  cl::UserEvent gate(on.context());
+  {
+    clsoa::struct_of_arrays<float> values(on, 100);
+    on.wait_for(gate);
+    values.fill(1);
+    values.reserve(1000);
+  }
+  CHECK(layer::count().buffers == before + 2);
+  gate.setStatus(CL_COMPLETE);
+  on.finish();
+  CHECK(layer::count().buffers == before);
+}
+
 TEST_CASE("queued work is bounded, in commands and in released memory", "[limits][slow]") {
   if (!has_layer()) return;
   const disguised_device device({.numbers = {{CL_DEVICE_GLOBAL_MEM_SIZE, 64 * mebibyte}}});
