@@ -1,3 +1,4 @@
+#include "runtime/runtime.hpp"
 #include "support/support.hpp"
 
 #include <algorithm>
@@ -169,19 +170,32 @@ TEST_CASE("only what changed crosses the link") {
   CHECK(lights.get(2) == Light{light_number(2).pos, light_number(2).color, 22 + 21});
 }
 
-TEST_CASE("a write through a kept reference is reported and undone") {
-  const std::size_t count = GENERATE(100U, 5000U);
-  lights_t lights = launched(count);
-  Light& kept = lights[77];
-  negate(lights);
-  kept.color.y = -5;
-  SECTION("by the next launch") {
-    check_error([&] { negate(lights); }, {"Light::color", "record 77"});
+TEST_CASE("the commands of a launch do not grow with the number of small resizes before it") {
+  clsoa::soa_vector<int> values(clsoa::default_queue());
+  std::vector<int> expected;
+  for (int each = 0; each < 3000; ++each) {
+    values.resize(values.size() + 1, each);
+    expected.push_back(each);
   }
-  SECTION("by the next readback") {
-    check_error([&] { (void)lights.read(); }, {"record 77", "kept"});
-  }
-  CHECK(lights[77].color == light_number(77).color);
+  const clsoa::detail::command_log& log = clsoa::detail::default_runtime()->stream().log();
+  const auto before = log.now();
+  (void)values.buffer();
+  CHECK(log.now() - before < 40);
+  CHECK(holds(values, expected));
+}
+
+TEST_CASE("the pitch finds an array's elements in its buffer") {
+  struct Ring {
+    int links[3];
+  };
+  clsoa::soa_vector<Ring> rings;
+  CHECK(rings.pitch() == 0);
+  for (int each = 0; each < 300; ++each) rings.push_back({{each, 1000 + each, 2000 + each}});
+  int found = 0;
+  REQUIRE(rings.get_queue().native().enqueueReadBuffer(rings.buffer(&Ring::links), CL_TRUE,
+                                                       (2 * rings.pitch() + 7) * sizeof(int),
+                                                       sizeof(int), &found) == CL_SUCCESS);
+  CHECK(found == 2007);
 }
 
 TEST_CASE("a parallel loop straight after a launch is correct", "[slow]") {

@@ -45,10 +45,12 @@ class kernel {
 /// Binds `args` to the program's own kernel (a `cl::Kernel`, a `boost::compute::kernel` or a raw
 /// handle), from parameter `first` on, and returns the index after the last one set.
 ///
-/// This is what uploads containers and marks them as changed, so call it before every enqueue,
-/// leave the containers alive and alone in between, and enqueue on their queue. Arguments are
-/// checked if the kernel was built with `-cl-kernel-arg-info`; otherwise scalars go as they are and
-/// every column counts as written.
+/// This is what uploads containers, so call it again after the host changes or resizes one. In
+/// between, the kernel may be enqueued any number of times on the containers' queue: `read`, `get`
+/// and `download` fetch what it wrote. docs/porting.md lists what clsoa cannot see of such kernels.
+///
+/// Arguments are checked if the kernel was built with `-cl-kernel-arg-info`; otherwise scalars go
+/// as they are and every column counts as written.
 template <detail::handle_to<cl_kernel> Native, class... Args>
 cl_uint set_args(const Native& native, cl_uint first, Args&&... args) {
   // A deduced reference is no container, so this finds the temporaries.

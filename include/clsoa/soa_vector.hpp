@@ -104,9 +104,15 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   [[nodiscard]] allocator_type get_allocator() const noexcept { return {}; }
 
   /// Every record, for reading: nothing will be uploaded on this account.
-  [[nodiscard]] std::span<const T> read() const { return {data(), size()}; }
+  [[nodiscard]] std::span<const T> read() const {
+    core_.recheck();
+    return {data(), size()};
+  }
   /// Every record, for reading and writing.
-  [[nodiscard]] std::span<T> write() { return {data(), size()}; }
+  [[nodiscard]] std::span<T> write() {
+    core_.recheck();
+    return {data(), size()};
+  }
 
   /// Only these records are read back, and by `write` marked as changed; the span must not be used
   /// to reach others. Throws std::out_of_range if there are not that many.
@@ -169,6 +175,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   template <class... Args>
   T& emplace_back(Args&&... args) {
     push_back(make(std::forward<Args>(args)...));
+    core_.note_rearranged();
     return back();
   }
 
@@ -200,6 +207,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   iterator erase(const_iterator position) { return erase(position, position + 1); }
   iterator erase(const_iterator first, const_iterator last) {
     T* gap = data() + (first - cbegin());
+    core_.note_rearranged();
     if (first != last) {
       std::memmove(static_cast<void*>(gap), last,
                    static_cast<size_type>(cend() - last) * sizeof(T));

@@ -74,8 +74,7 @@ class struct_of_arrays : public detail::container_interface<T, detail::array_cor
     return result;
   }
 
-  /// How many records fit in the present buffers. Unless an array field is interleaved, its column
-  /// holds element k of record i at index `k * capacity() + i`.
+  /// How many records fit in the present buffers, which is also their `pitch()`.
   [[nodiscard]] size_type capacity() const noexcept { return core_.capacity(); }
 
   /// As for `std::vector`. Past the capacity they move the records into new buffers, or throw

@@ -24,8 +24,7 @@ class chore_list {
  public:
   void add(const std::vector<std::size_t>& columns, const fill_value& fill, record_range range) {
     if (columns.empty()) return;
-    // The sets come from comparing with one threshold, so they nest and their sizes identify them.
-    const auto [entry, is_new] = index_.try_emplace({columns.size(), fill.get()}, chores_.size());
+    const auto [entry, is_new] = index_.try_emplace({columns, fill.get()}, chores_.size());
     if (is_new) chores_.push_back({columns, {}, fill});
     add_range(chores_[entry->second].ranges, range);
   }
@@ -33,23 +32,11 @@ class chore_list {
   std::vector<chore> take() { return std::move(chores_); }
 
  private:
-  std::map<std::pair<std::size_t, const void*>, std::size_t> index_;
+  std::map<std::pair<std::vector<std::size_t>, const void*>, std::size_t> index_;
   std::vector<chore> chores_;
 };
 
 }  // namespace
-
-template <class Visit>
-void ledger::for_each_run(record_range range, Visit visit) const {
-  if (range.count == 0) return;
-  for (auto each = std::prev(runs_.upper_bound(range.first));
-       each != runs_.end() && each->first < range.end(); ++each) {
-    const auto next = std::next(each);
-    const std::size_t first = std::max(each->first, range.first);
-    const std::size_t end = std::min(next == runs_.end() ? size_ : next->first, range.end());
-    visit(record_range{first, end - first}, each->second);
-  }
-}
 
 template <class Change>
 void ledger::update(record_range range, Change change) {
@@ -201,8 +188,23 @@ void ledger::compact() noexcept {
   runs_worth_compacting_ = runs_.size() > few_runs ? 2 * runs_.size() : 0;
 }
 
-bool ledger::written_since_binding(std::size_t record) const {
-  return record >= size_ || std::prev(runs_.upper_bound(record))->second.written == now_;
+std::vector<record_range> ledger::written_since_binding() const {
+  return any_written_since_binding() ? written_after(now_ - 1) : std::vector<record_range>();
+}
+
+std::vector<chore> ledger::current_on_both(std::span<const std::size_t> columns,
+                                           record_range range) const {
+  chore_list chores;
+  std::vector<std::size_t> current;
+  for_each_run(range, [&](record_range part, const run& state) {
+    current.clear();
+    std::ranges::copy_if(columns, std::back_inserter(current), [&](std::size_t column) {
+      return state.written <= columns_[column].uploaded &&
+             columns_[column].written < state.refreshed;
+    });
+    chores.add(current, nullptr, part);
+  });
+  return chores.take();
 }
 
 std::vector<record_range> ledger::held_by_host() const {

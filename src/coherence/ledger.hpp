@@ -1,9 +1,12 @@
 #pragma once
 
+#include "coherence/ranges.hpp"
+
 #include <clsoa/detail/record_range.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <span>
@@ -62,8 +65,17 @@ class ledger {
   /// `end_binding`.
   void compact() noexcept;
 
-  [[nodiscard]] bool written_since_binding(std::size_t record) const;
+  /// The records that the host has written or added since the last binding, in ascending order.
+  [[nodiscard]] std::vector<record_range> written_since_binding() const;
+  /// Calls `visit(part)` for each longest part of `range` that holds none of those records.
+  template <class Visit>
+  void for_each_unwritten(record_range range, Visit visit) const;
   [[nodiscard]] bool any_written_since_binding() const noexcept { return last_host_write_ == now_; }
+
+  /// Downloads of those of these columns and records that both sides hold alike, as far as the
+  /// ledger knows. They leave out every record with a change that has not been uploaded.
+  [[nodiscard]] std::vector<chore> current_on_both(std::span<const std::size_t> columns,
+                                                   record_range range) const;
 
   /// The records of which the host's memory holds anything that is not stale.
   [[nodiscard]] std::vector<record_range> held_by_host() const;
@@ -115,5 +127,30 @@ class ledger {
   time now_ = 1;
   time last_host_write_ = 0;
 };
+
+template <class Visit>
+void ledger::for_each_run(record_range range, Visit visit) const {
+  if (range.count == 0) return;
+  for (auto each = std::prev(runs_.upper_bound(range.first));
+       each != runs_.end() && each->first < range.end(); ++each) {
+    const auto next = std::next(each);
+    const std::size_t end = next == runs_.end() ? size_ : next->first;
+    visit(intersection({each->first, end - each->first}, range), each->second);
+  }
+}
+
+template <class Visit>
+void ledger::for_each_unwritten(record_range range, Visit visit) const {
+  range = intersection(range, {0, size_});
+  std::size_t first = range.first;
+  if (any_written_since_binding()) {
+    for_each_run(range, [&](record_range part, const run& state) {
+      if (state.written != now_) return;
+      if (first < part.first) visit(record_range{first, part.first - first});
+      first = part.end();
+    });
+  }
+  if (first < range.end()) visit(record_range{first, range.end() - first});
+}
 
 }  // namespace clsoa::detail

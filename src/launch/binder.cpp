@@ -26,6 +26,7 @@ void binder::reset() noexcept {
   bound_.clear();
   uses_.clear();
   buffers_.clear();
+  written_buffers_.clear();
   has_exposed_columns_ = false;
 }
 
@@ -40,6 +41,9 @@ void binder::set(cl_uint index, std::size_t size, const void* value) {
 void binder::set_buffer(cl_uint index, const bound_buffer& each) {
   set(index, sizeof(cl_mem), &each.buffer);
   if (each.buffer != nullptr) buffers_.push_back(each);
+  if (each.buffer != nullptr && each.writes && each.from.target->kind != port_kind::image) {
+    written_buffers_.push_back(each.buffer);
+  }
   if (!traced_.empty()) trace_buffer(index, each.from);
 }
 
@@ -179,11 +183,15 @@ std::span<const column_use> binder::uses_of(const bound_container& each) const {
   return std::span(uses_).subspan(each.first_use, each.uses);
 }
 
-void binder::set_container(const bound_container& each, const runtime_ptr& on) {
-  const std::span<const column_use> uses = uses_of(each);
-  const column_store* store = each.source != nullptr ? each.source->prepare(on, uses) : nullptr;
+std::span<const column_use> binder::visible_uses_of(const bound_container& each) const {
+  return uses_of(each).first(each.view != nullptr ? each.view->visible_columns : 1);
+}
+
+void binder::set_container(bound_container& each, const runtime_ptr& on) {
+  column_store* store = each.source != nullptr ? each.source->prepare(on, uses_of(each)) : nullptr;
   const cl_ulong size = store != nullptr ? each.source->size() : 0;
   const cl_ulong pitch = store != nullptr ? store->device().capacity : 0;
+  if (size > 0) each.store = store;
 
   cl_uint next = each.first;
   if (each.view != nullptr) {
@@ -195,7 +203,7 @@ void binder::set_container(const bound_container& each, const runtime_ptr& on) {
   const bool needs_checks = is_exposed || each.from.target->is_constant ||
                             std::ranges::count(bound_, each.source, &bound_container::source) > 1;
   has_exposed_columns_ = has_exposed_columns_ || is_exposed;
-  for (const column_use& use : uses.first(each.view != nullptr ? each.view->visible_columns : 1)) {
+  for (const column_use& use : visible_uses_of(each)) {
     cl_mem buffer = size > 0 ? store->device().buffers[use.column].get() : nullptr;
     set(next, sizeof(cl_mem), &buffer);
     if (needs_checks && size > 0) {
@@ -212,7 +220,7 @@ void binder::set_container(const bound_container& each, const runtime_ptr& on) {
 
 void binder::apply(const runtime_ptr& on) {
   const std::size_t plain_buffers = buffers_.size();
-  for (const bound_container& each : bound_) {
+  for (bound_container& each : bound_) {
     in_context([&] { return concat(label(), ", ", label(each.from)); },
                [&] { set_container(each, on); });
   }
@@ -252,6 +260,31 @@ void binder::refuse_aliases() {
                            "bind it once, or pass a copy"));
       }
     }
+  }
+}
+
+launch_outputs binder::outputs() const {
+  launch_outputs result{{}, written_buffers_};
+  for (const bound_container& each : bound_) {
+    if (each.store == nullptr || !uses_of(each).front().writes) continue;
+    const bool has_pitch = each.view != nullptr && each.view->has_planes;
+    result.containers.push_back({label(each.from), each.store->device(), each.source->size(),
+                                 visible_uses_of(each),
+                                 each.first + (each.view != nullptr ? 1 : 0) + (has_pitch ? 1 : 0),
+                                 has_pitch ? std::optional(each.first + 1) : std::nullopt});
+  }
+  return result;
+}
+
+void binder::hand_over() {
+  for (const bound_container& each : bound_) {
+    if (each.store != nullptr) each.store->expose();
+  }
+  commit(nullptr);
+  for (const bound_container& each : bound_) {
+    if (each.store == nullptr) continue;
+    each.store->holds().add(each.store->owner().stream(), {kernel_, each.first},
+                            visible_uses_of(each));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "launch/checked_launch.hpp"
 #include "launch/signature.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/trace.hpp"
@@ -44,7 +45,11 @@ class binder {
 
   /// Brings the containers' columns up to date on the device, and sets them.
   void apply(const runtime_ptr& on);
+  /// All that the kernel may write. Call it after `apply`.
+  [[nodiscard]] launch_outputs outputs() const;
   void commit(cl_event launch) noexcept;
+  /// In place of `commit`, for a kernel that the program will enqueue itself, at any time.
+  void hand_over();
 
  private:
   struct origin {
@@ -61,6 +66,7 @@ class binder {
     cl_uint first;
     std::size_t first_use;
     std::size_t uses;
+    column_store* store = nullptr;  ///< Set by `apply`, unless there are no records.
   };
 
   struct bound_buffer {
@@ -73,6 +79,7 @@ class binder {
 
   [[nodiscard]] static std::string label(const origin& from);
   [[nodiscard]] std::span<const column_use> uses_of(const bound_container& each) const;
+  [[nodiscard]] std::span<const column_use> visible_uses_of(const bound_container& each) const;
   void set(cl_uint index, std::size_t size, const void* value);
   void set_buffer(cl_uint index, const bound_buffer& each);
   void trace_buffer(cl_uint index, const origin& from, const traced_column& column = {});
@@ -84,7 +91,7 @@ class binder {
   cl_uint add_view(const origin& from, cl_uint first, const container* source, const schema& view,
                    std::span<const std::size_t> columns, column_use how);
   void add_column(const origin& from, cl_uint first, const container* source, column_use use);
-  void set_container(const bound_container& each, const runtime_ptr& on);
+  void set_container(bound_container& each, const runtime_ptr& on);
   void refuse_aliases();
   void refuse_large_constants(const capabilities& caps) const;
 
@@ -94,7 +101,8 @@ class binder {
   std::size_t local_bytes_ = 0;
   std::vector<bound_container> bound_;
   std::vector<column_use> uses_;
-  std::vector<bound_buffer> buffers_;  ///< Those that need checks.
+  std::vector<bound_buffer> buffers_;    ///< Those that need checks.
+  std::vector<cl_mem> written_buffers_;  ///< Those of the program's that the kernel may write.
   bool has_exposed_columns_ = false;
   std::vector<std::byte> block_bytes_;
   std::map<const schema*, interleaving> block_layouts_;

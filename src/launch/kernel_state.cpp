@@ -1,6 +1,7 @@
 #include "launch/binder.hpp"
 #include "launch/geometry.hpp"
 #include "launch/program_state.hpp"
+#include "runtime/check_mode.hpp"
 #include "schema/text.hpp"
 
 #include <clsoa/detail/program_core.hpp>
@@ -24,6 +25,18 @@ handle<cl_kernel> create_kernel(const program_state& program, const std::string&
   }
   check(status, concat("creating kernel ", in_quotes(name)));
   return kernel;
+}
+
+std::vector<port> ports_of(const program_state& program, cl_kernel kernel) {
+  std::optional<std::vector<port>> ports = read_signature(kernel);
+  if (!ports) {
+    throw error(
+        "the driver gives no argument information, so nothing can be checked; use "
+        "clsoa::set_args, which needs none",
+        CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+  }
+  program.complete(*ports);
+  return std::move(*ports);
 }
 
 /// No CPU driver enforces these limits, so a program would fail only when moved to another.
@@ -62,14 +75,10 @@ class kernel_state {
   kernel_state(program_state& program, const std::string& name)
       : owner_(program.owner()),
         kernel_(create_kernel(program, name)),
-        limits_(*owner_, kernel_.get()),
-        binder_(kernel_.get(), name) {
+        binder_(kernel_.get(), name),
+        ports_(named([&] { return ports_of(program, kernel_.get()); })),
+        limits_(*owner_, kernel_.get(), program.private_copies().of(ports_)) {
     named([&] {
-      std::optional<std::vector<port>> ports = read_signature(kernel_.get());
-      if (!ports)
-        throw error("the driver gives no argument information", CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
-      ports_ = std::move(*ports);
-      program.resolve_typedefs(ports_);
       check_parameter_space(program, ports_);
       check_local_memory();
     });
@@ -96,13 +105,10 @@ class kernel_state {
 
     binder_.apply(owner_);
     event done = named([&] {
-      const std::span global(grid.global.sizes.data(), grid.global.dimensions);
-      const std::size_t* local = grid.local.dimensions > 0 ? grid.local.sizes.data() : nullptr;
-      if (tracer* trace = tracing()) [[unlikely]] {
-        return trace->launch(
-            {owner_->stream(), get(), binder_.name(), false, global, local, binder_.traced()});
-      }
-      return owner_->stream().launch(get(), grid.global.dimensions, global.data(), local);
+      if (!is_checking()) return enqueue(grid);
+      const std::size_t items = grid.global.sizes[0] * grid.global.sizes[1] * grid.global.sizes[2];
+      return launch_checked(*owner_, get(), items, binder_.outputs(),
+                            [&] { return enqueue(grid); });
     });
     binder_.commit(done.get());
     lock.unlock();
@@ -113,6 +119,24 @@ class kernel_state {
   template <class Work>
   std::invoke_result_t<Work> named(Work work) {
     return in_context([this] { return binder_.label(); }, work);
+  }
+
+  event enqueue(const launch_grid& grid) {
+    const std::span global(grid.global.sizes.data(), grid.global.dimensions);
+    const std::size_t* local = grid.local.dimensions > 0 ? grid.local.sizes.data() : nullptr;
+    try {
+      if (tracer* trace = tracing()) [[unlikely]] {
+        return trace->launch(
+            {owner_->stream(), get(), binder_.name(), false, global, local, binder_.traced()});
+      }
+      return owner_->stream().launch(get(), grid.global.dimensions, global.data(), local);
+    } catch (const error& failure) {
+      // The failure of an earlier command is reported here too, in other words.
+      if (std::string_view(failure.what()).starts_with("clsoa: launching")) {
+        explain_refused_group(grid.local, limits_, failure.status());
+      }
+      throw;
+    }
   }
 
   void check_count(std::size_t given) const {
@@ -138,10 +162,10 @@ class kernel_state {
 
   runtime_ptr owner_;
   handle<cl_kernel> kernel_;
-  group_limits limits_;
-  std::vector<port> ports_;
   std::mutex mutex_;
   binder binder_;
+  std::vector<port> ports_;
+  group_limits limits_;
 };
 
 std::shared_ptr<kernel_state> find_kernel(program_state& program, std::string_view name) {

@@ -57,7 +57,7 @@ cl_uint set_arguments(cl_kernel kernel, cl_uint first, std::span<const argument>
     first += bound.add(ports.emplace_back(port_at(signature, first, bound)), each);
   }
   bound.apply(bound.has_containers() ? runtime_for(kernel, bound) : nullptr);
-  bound.commit(nullptr);
+  bound.hand_over();
   if (tracer* trace = tracing()) trace->handed_over(bound.name());
   return first;
 }

@@ -9,14 +9,28 @@ namespace {
 
 std::string size_of_bytes(std::uint64_t bytes) { return byte_size(static_cast<double>(bytes)); }
 
+std::string describe_uploads(const container_profile& container, const transfer_profile& uploads) {
+  return concat(container.name.empty() ? "A vector" : in_quotes(container.name), " of ",
+                container.record, ": ", uploads.cause, " caused ",
+                counted(uploads.count, "upload", "uploads"), " of ", size_of_bytes(uploads.bytes),
+                " in all");
+}
+
+/// Shifted records differ from what the device has, so comparing would not show this waste.
+void add_rearrangements(const container_profile& container, const transfer_profile& uploads,
+                        std::vector<std::string>& waste) {
+  waste.push_back(concat(describe_uploads(container, uploads),
+                         ", since what those calls return can reach every record. Add records with "
+                         "push_back(), and remove them with pop_back(), resize() or "
+                         "clsoa::erase_if with a condition in OpenCL C."));
+}
+
 void add_needless_uploads(const container_profile& container, const transfer_profile& uploads,
                           transfer_cause cause, std::vector<std::string>& waste) {
   if (uploads.bytes_unchanged == 0 || uploads.bytes_unchanged < uploads.bytes / 2) return;
   const bool nothing = uploads.bytes_unchanged == uploads.bytes;
   waste.push_back(concat(
-      container.name.empty() ? "A vector" : in_quotes(container.name), " of ", container.record,
-      ": ", uploads.cause, " caused ", counted(uploads.count, "upload", "uploads"), " of ",
-      size_of_bytes(uploads.bytes), " in all, ",
+      describe_uploads(container, uploads), ", ",
       nothing ? "and changed nothing"
               : concat("of which ", size_of_bytes(uploads.bytes_unchanged), " had not changed"),
       cause == transfer_cause::access ? ". Read through read() or a const reference, and write "
@@ -39,6 +53,8 @@ std::string_view cause_in_words(direction way, transfer_cause cause) {
       return "new records";
     case transfer_cause::access:
       return up ? "non-const access" : "access after a launch";
+    case transfer_cause::rearranging:
+      return "emplace_back, insert or erase";
     case transfer_cause::range:
       return up ? "write(first, count)" : "access to a range";
     case transfer_cause::one_record:
@@ -150,6 +166,7 @@ void transfer_tally::add_to(profile_report& report) const {
       total.upload = way == direction::upload;
       total.cause = cause_in_words(way, cause);
       container.transfers.push_back(total);
+      if (cause == transfer_cause::rearranging) add_rearrangements(container, total, report.waste);
       if (total.upload && (cause == transfer_cause::access || cause == transfer_cause::range)) {
         add_needless_uploads(container, total, cause, report.waste);
       }

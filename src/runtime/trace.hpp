@@ -57,6 +57,7 @@ enum class transfer_cause : std::uint8_t {
   mapping,      ///< Of a column.
   new_records,  ///< This and the rest are what a vector does unasked.
   access,       ///< Through a reference, pointer or iterator that can reach every record.
+  rearranging,  ///< The same, by `emplace_back`, `insert` or `erase`.
   range,        ///< `read` or `write` of some records.
   one_record,   ///< `get` or `set`.
 };

@@ -26,6 +26,7 @@ void copy(const array_core& array, column_store* store, direction way, const sel
           std::byte* host, record_range range) {
   require_records(verb(way), array.type(), range, array.size());
   if (range.count == 0) return;
+  if (way == direction::download) store->holds().verify(store->owner().stream());
   store->overwrite(uses_of(way, what), range, [&] {
     store->copy(way, what, {&range, 1}, host, range.first);
   });
@@ -35,6 +36,7 @@ event copy_async(const array_core& array, column_store* store, direction way,
                  const record_span& host) {
   require_records(verb(way), array.type(), host.range, array.size());
   if (host.range.count > 0) {
+    if (way == direction::download) store->holds().verify(store->owner().stream());
     return store->copy_async(way, select(array.type(), host.members), host.range, host.records);
   }
   if (store != nullptr) store->begin_use({});  // Even this ends after the transfers before it.
@@ -80,7 +82,13 @@ array_core::array_core(array_core&& other) noexcept : array_core(other.describe_
 }
 
 array_core& array_core::operator=(const array_core& other) {
-  if (this != &other) array_core(other).swap(*this);  // A copy would let adopted buffers go.
+  if (this == &other) return *this;  // A copy would let adopted buffers go.
+  if (store_ && store_->holds().any() && owner_ == other.owner_) {
+    if (other.size_ > 0) store_->assign(*other.store_, other.size_);
+    size_ = other.size_;
+  } else {
+    array_core(other).swap(*this);
+  }
   return *this;
 }
 

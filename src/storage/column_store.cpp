@@ -133,6 +133,7 @@ void column_store::reallocate(std::size_t capacity, std::size_t keep) {
   begin_use(uses);
   columns moved = allocate_columns(*owner_, *device_.type, capacity);
   copy_records(owner_->stream(), device_, moved, std::min(keep, device_.capacity));
+  holds_.keep(owner_->stream(), device_);
   set_buffers(std::move(moved));
   wrote(uses);
 }
@@ -156,10 +157,15 @@ void column_store::exchange(columns& fresh, std::size_t count) {
     overwrite(uses, {0, count}, [&] { copy_records(owner_->stream(), fresh, device_, count); });
   } else {
     begin_use(uses);
+    holds_.keep(owner_->stream(), device_);
     std::swap(device_, fresh);
     if (exposed_.exchange(false)) std::ranges::fill(fresh.buffers, memory());
   }
   wrote(uses);
+}
+
+void column_store::assign(column_store& other, std::size_t count) {
+  exchange(other.clone(count)->device_, std::min(count, other.device_.capacity));
 }
 
 std::unique_ptr<column_store> column_store::clone(std::size_t count) {
@@ -193,6 +199,7 @@ column_mapping column_store::map(std::size_t column, std::size_t count, bool wri
   const std::size_t size = count * device_.type->columns[column].stride;
   const column_use use{column, true, writable};
   const std::size_t known = log().reported();
+  holds_.verify(owner_->stream());
   expose();  // The unmapping may come after any later command.
   const finish_on_failure guard(owner_->stream());
   auto held = std::make_shared<held_mapping>(owner_, damage_, use, device_.buffers[column], size);

@@ -3,6 +3,7 @@
 #include "runtime/trace.hpp"
 #include "storage/columns.hpp"
 #include "storage/damage.hpp"
+#include "storage/kernel_holds.hpp"
 #include "transfer/selection.hpp"
 
 #include <clsoa/detail/container.hpp>
@@ -55,6 +56,7 @@ class column_store {
   /// The program has a buffer, and may use it at any time.
   void expose() noexcept;
   [[nodiscard]] bool is_exposed() const noexcept { return exposed_; }
+  [[nodiscard]] kernel_holds& holds() noexcept { return holds_; }
   /// Whether a buffer from elsewhere is this column's, or shares bytes with it.
   [[nodiscard]] bool shares(std::size_t column, cl_mem buffer);
   /// Throws clsoa::error if `buffer`, which the message calls `what`, shares bytes with any column.
@@ -70,6 +72,8 @@ class column_store {
   /// Takes `count` records from `fresh`, by swapping buffers with it. Buffers that the program may
   /// hold are never handed out: they are copied into, or if too small let go.
   void exchange(columns& fresh, std::size_t count);
+  /// Takes the first `count` records of a store on the same queue, as `exchange` does.
+  void assign(column_store& other, std::size_t count);
   [[nodiscard]] std::unique_ptr<column_store> clone(std::size_t count);
 
   void fill(std::span<const std::size_t> which, record_range range, const void* record);
@@ -99,6 +103,7 @@ class column_store {
   runtime_ptr owner_;
   columns device_;
   transfer_meter meter_;
+  kernel_holds holds_;
   std::shared_ptr<damage> damage_;  ///< Shared with mappings, which may outlive the container.
 
   std::mutex mutex_;  ///< Const calls of a container may come from several threads.

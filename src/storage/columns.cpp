@@ -85,14 +85,34 @@ void allocate_missing(runtime& owner, columns& target) {
   }
 }
 
+std::size_t digest_column(const command_stream& stream, const columns& device, std::size_t column) {
+  constexpr std::size_t largest_piece = std::size_t{4} << 20;
+  const std::size_t known_failures = stream.log().reported();
+  const std::size_t size = device.bytes(column);
+  std::size_t digest = 0;
+  std::string piece;
+  for (std::size_t done = 0; done < size; done += piece.size()) {
+    piece.resize(std::min(size - done, largest_piece));
+    stream.read_now(device.buffers[column].get(), done, std::as_writable_bytes(std::span(piece)));
+    digest = digest * 31 + std::hash<std::string>()(piece);
+  }
+  stream.confirm(known_failures);
+  return digest;
+}
+
+void copy_column(const command_stream& stream, const columns& from, const columns& to,
+                 std::size_t column, std::size_t count) {
+  const buffer_rows source = from.rows(column, {0, count}, to.capacity);
+  for (std::size_t row = 0; row < source.rows && count > 0; ++row) {
+    stream.copy(source.buffer, row * source.pitch, to.buffers[column].get(),
+                row * source.host_pitch, source.row_size);
+  }
+}
+
 void copy_records(const command_stream& stream, const columns& from, const columns& to,
                   std::size_t count) {
-  for (std::size_t index = 0; index < from.buffers.size() && count > 0; ++index) {
-    const buffer_rows source = from.rows(index, {0, count}, to.capacity);
-    for (std::size_t row = 0; row < source.rows; ++row) {
-      stream.copy(source.buffer, row * source.pitch, to.buffers[index].get(),
-                  row * source.host_pitch, source.row_size);
-    }
+  for (std::size_t column = 0; column < from.buffers.size(); ++column) {
+    copy_column(stream, from, to, column, count);
   }
 }
 

@@ -23,6 +23,9 @@ struct columns {
   explicit columns(const schema& of) : type(&of), buffers(of.columns.size()) {}
 
   [[nodiscard]] std::size_t bytes() const noexcept;
+  [[nodiscard]] std::size_t bytes(std::size_t column) const noexcept {
+    return capacity * type->columns[column].bytes_per_record();
+  }
 
   [[nodiscard]] buffer_part place(std::size_t column) const noexcept {
     return parts.empty() ? buffer_part{buffers[column].get()} : parts[column];
@@ -48,7 +51,13 @@ columns allocate_columns(runtime& owner, const schema& type, std::size_t count);
 /// Gives each null buffer its memory.
 void allocate_missing(runtime& owner, columns& target);
 
-/// Copies the first `count` records of every column, on the device.
+/// Reads a column's whole buffer, which waits for the device, and returns a hash of its bytes.
+std::size_t digest_column(const command_stream& stream, const columns& device, std::size_t column);
+
+/// Copies the first `count` records of one column, on the device.
+void copy_column(const command_stream& stream, const columns& from, const columns& to,
+                 std::size_t column, std::size_t count);
+/// The same for every column.
 void copy_records(const command_stream& stream, const columns& from, const columns& to,
                   std::size_t count);
 

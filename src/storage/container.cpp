@@ -17,11 +17,15 @@ runtime_ptr container::owner_or_default() const {
 handle<cl_mem> container::buffer(byte_range member, bool writable) const {
   const column_use use{type().field_at(member).column, true, writable};
   if (size() == 0) return {};
+  prepare(owner_or_default(), {})->expose();
   column_store& store = *prepare(owner_or_default(), {&use, 1});
-  store.expose();
   memory result = store.device().buffers[use.column];
   commit({&use, 1}, nullptr);
   return result;
+}
+
+std::size_t container::pitch() const {
+  return size() > 0 ? prepare(owner_or_default(), {})->device().capacity : 0;
 }
 
 column_mapping container::map(byte_range member, value_type element, std::size_t element_size,
@@ -51,8 +55,9 @@ void container::download_field(byte_range member, std::byte* values, record_rang
   const selection what = selection::bare(type(), member);
   require_records("download", type(), range, size());
   if (range.count == 0) return;
-  prepare(owner_or_default(), uses_of(direction::download, what))
-      ->copy(direction::download, what, {&range, 1}, values, range.first);
+  column_store& store = *prepare(owner_or_default(), uses_of(direction::download, what));
+  store.holds().verify(store.owner().stream());
+  store.copy(direction::download, what, {&range, 1}, values, range.first);
 }
 
 void container::split_from(cl_mem records) {

@@ -1,13 +1,16 @@
 #include "storage/mirror.hpp"
 
-#include "runtime/environment.hpp"
+#include "runtime/check_mode.hpp"
 #include "runtime/pinning.hpp"
-#include "runtime/scope_exit.hpp"
 #include "runtime/trace.hpp"
+#include "schema/host_record.hpp"
+#include "transfer/batches.hpp"
 #include "transfer/transfer.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 namespace clsoa::detail {
@@ -24,73 +27,159 @@ void fill_host(std::byte* records, std::size_t count, std::span<const std::byte>
   }
 }
 
-void mirror::reallocate_host(std::size_t capacity) {
-  const std::size_t size = type_.record_size();
-  sentinel_.verify(records(), {0, history_.size()}, history_);
-  host_memory moved = capacity > 0 ? allocate_host(capacity * size, size) : nullptr;
-  if (records_) {
-    for (const record_range& held : history_.held_by_host()) {
-      std::memcpy(moved.get() + held.first * size, record(held.first), held.count * size);
-    }
+mirror::mirror(const schema& type)
+    : type_(type),
+      history_(type.columns.size()),
+      detector_(type, is_checking()),
+      guard_(type.record_size()) {}
+
+mirror::~mirror() {
+  // No later call is left to throw it.
+  if (const std::optional<std::size_t> offset = guard_.take_violation()) {
+    (void)std::fprintf(stderr, "clsoa: %s\n", describe_violation(*offset).c_str());
   }
   unpin();
-  sentinel_.stop();
+}
+
+void mirror::reallocate_host(std::size_t capacity) {
+  const std::size_t size = type_.record_size();
+  check_pointers({0, history_.size()}, true);
+  // A guard protects whole pages. Those of a record that is aligned further are whole anyway.
+  const std::size_t page = is_checking() ? page_guard::page_size() : 1;
+  const std::size_t bytes = round_up(capacity * size, page);
+  host_memory moved =
+      capacity > 0 ? allocate_host(bytes, size * page / std::gcd(size, page)) : nullptr;
+  const std::vector<record_range> held = history_.held_by_host();
+  guard_.detach();
+  if (records_) {
+    for (const record_range& each : held) {
+      std::memcpy(moved.get() + each.first * size, record(each.first), each.count * size);
+    }
+  }
+  if (is_checking() && moved) guard_.attach({moved.get(), bytes});
+  unpin();
+  detector_.forget();
   records_ = std::move(moved);
 }
 
 void mirror::copy_from(mirror& other) {
-  other.sentinel_.verify(other.records(), {0, other.history_.size()}, other.history_);
+  const record_range all{0, other.history_.size()};
+  other.check_pointers(all, true);
   if (other.store_) other.disown_lost_columns();
+  if (!other.held_by_kernels(all).empty() && other.records_) {
+    other.refresh_host(all, transfer_cause::access);
+  }
+  const page_guard::opening source = other.open(all);
   ledger history = other.history_;
   const std::vector<record_range> held = history.held_by_host();
-  std::unique_ptr<column_store> store =
-      other.store_ ? other.store_->clone(history.size()) : nullptr;
 
+  const bool keeps_buffers = store_ && store_->holds().any() &&
+                             (!other.store_ || &other.store_->owner() == &store_->owner());
+  if (!keeps_buffers) {
+    store_ = other.store_ ? other.store_->clone(all.count) : nullptr;
+    is_exposed_ = false;
+  } else if (other.store_) {
+    store_->assign(*other.store_, all.count);
+  }
+  guard_.grant_all(permission::write);
   for (const record_range& each : held) {
     std::memcpy(record(each.first), other.record(each.first), each.count * type_.record_size());
   }
   unpin();  // The queue may have changed.
-  sentinel_.stop();
+  detector_.forget();
+  column_digests_.clear();
   history_ = std::move(history);
-  store_ = std::move(store);
 }
 
 void mirror::refresh_host(record_range range, transfer_cause cause) {
+  const std::vector<chore> again = held_by_kernels(range);
   const std::vector<chore> chores = history_.host_chores(range);
-  // Only stale records are looked at: another thread may be writing the others.
+  const bool changes = !again.empty() || !chores.empty();
+  check_pointers(range, changes || detector_.has_skipped_records());
+  check_columns();
+  if (!changes) return;
+  const page_guard::opening opened = open(range);
+  do_host_chores(chores, range, cause);
+  for (const chore& work : again) fetch_again(work, cause);
+}
+
+void mirror::do_host_chores(std::span<const chore> chores, record_range range,
+                            transfer_cause cause) {
   for (const chore& work : chores) {
-    for (const record_range& each : work.ranges) sentinel_.verify(records(), each, history_);
-  }
-  if (chores.empty()) return;
-  for (const chore& work : chores) {
-    const scope_exit even_on_failure([&] {
-      for (const record_range& each : work.ranges) sentinel_.refresh(records(), each);
-    });
-    if (!work.fill) {
-      copy(direction::download, work, cause);
-      continue;
+    try {
+      if (!work.fill) copy(direction::download, work, cause);
+    } catch (...) {
+      detector_.forget();  // Some of the records may have arrived.
+      throw;
     }
-    for (const record_range& each : work.ranges)
-      fill_host(record(each.first), each.count, *work.fill);
+    for (const record_range& each : work.ranges) {
+      if (work.fill) fill_host(record(each.first), each.count, *work.fill);
+      detector_.update(records(), each, history_);
+    }
+    if (!work.fill) note_columns(work.columns);
   }
   history_.host_refreshed(range);
 }
 
+/// What the ledger takes to be current on the host, though a kernel that holds the buffers may have
+/// written it since.
+std::vector<chore> mirror::held_by_kernels(record_range range) {
+  if (!is_exposed()) return {};
+  store_->holds().verify(store_->owner().stream());
+  return history_.current_on_both(store_->holds().written_columns(), range);
+}
+
+/// Other threads may be reading these records, so only those that have changed are written.
+void mirror::fetch_again(const chore& work, transfer_cause cause) {
+  const std::size_t size = type_.record_size();
+  const selection what = selection::of_columns(type_, work.columns);
+  constexpr std::size_t batch_bytes = std::size_t{16} << 20;
+  std::vector<std::byte> fetched;
+  for (const record_range& range : work.ranges) {
+    for (const batch& each : make_batches({&range, 1}, batch_bytes / size)) {
+      const record_range part = each.ranges.front();
+      fetched.assign(record(part.first), record(part.end()));
+      store_->copy(direction::download, what, {&part, 1}, fetched.data(), part.first, cause);
+      for (std::size_t k = 0; k < part.count; ++k) {
+        if (first_difference(type_, &fetched[k * size], record(part.first + k)) == nullptr)
+          continue;
+        std::memcpy(record(part.first + k), &fetched[k * size], size);
+      }
+      detector_.update(records(), part, history_);
+    }
+  }
+}
+
 void mirror::host_wrote(record_range range, transfer_cause cause) {
   if (store_) store_->require_unmapped();
+  check_pointers(range, detector_.has_skipped_records());
   history_.host_wrote(range);
   changed_by(cause);
 }
 
+void mirror::lend(record_range range, permission allowed) {
+  guard_.grant(range, allowed);
+  if (allowed == permission::write) detector_.lend(range.first, false);
+}
+
+void mirror::lend_all(std::size_t index, permission allowed) noexcept {
+  guard_.grant_all(allowed);
+  if (allowed == permission::write) detector_.lend(index, true);
+}
+
 void mirror::fetch(std::size_t index, std::byte* out) {
-  const std::size_t size = type_.record_size();
-  sentinel_.verify(records(), {index, 1}, history_);
+  const record_range one{index, 1};
+  std::vector<chore> chores = history_.host_chores(one);
+  check_pointers(one, !chores.empty() || detector_.has_skipped_records());
+  check_columns();
+  for (chore& work : held_by_kernels(one)) chores.push_back(std::move(work));
   if (records_) {
-    std::memcpy(out, record(index), size);
+    const page_guard::opening opened = open(one);
+    std::memcpy(out, record(index), type_.record_size());
   } else {
-    std::memset(out, 0, size);
+    std::memset(out, 0, type_.record_size());
   }
-  for (const chore& work : history_.host_chores({index, 1})) {
+  for (const chore& work : chores) {
     if (work.fill) {
       fill_host(out, 1, *work.fill);
     } else {
@@ -102,9 +191,20 @@ void mirror::fetch(std::size_t index, std::byte* out) {
 
 column_store& mirror::refresh_device(const runtime_ptr& on, std::span<const column_use> uses) {
   const std::size_t size = history_.size();
-  sentinel_.truncate(size);
-  sentinel_.verify(records(), {0, size}, history_);
+  const command_log& log = on->stream().log();
+  check_pointers({}, false);
+  check_columns();
+  // One launch may bind the vector many times, as it does for several fields.
+  const bool is_new_launch = bound_at_ != log.now();
+  if (is_new_launch) {
+    const stale_writes found = [&] {
+      const page_guard::opening opened = open({0, size});
+      return detector_.check_launch(records(), history_);
+    }();
+    if (found) report(found);
+  }
   if (!store_) store_ = std::make_unique<column_store>(on, type_);
+  if (size > store_->device().capacity) column_digests_.clear();
   store_->grow(size, size);
   store_->begin_use(uses);
   if (store_->may_have_losses()) disown_lost_columns();
@@ -113,36 +213,49 @@ column_store& mirror::refresh_device(const runtime_ptr& on, std::span<const colu
   for (const column_use& use : uses) {
     if (use.reads && !history_.device_is_current(use.column)) stale.push_back(use.column);
   }
-  if (!stale.empty()) {
-    for (const chore& work : history_.device_chores(stale)) {
-      if (!work.fill) {
-        copy(direction::upload, work, changed_by_);
-        continue;
-      }
-      for (const record_range& each : work.ranges)
-        store_->fill(work.columns, each, work.fill->data());
-      if (tracer* trace = tracing()) {
-        trace->filled({store_.get(), type_, on->stream(), direction::upload,
-                       transfer_cause::new_records, work.columns, work.ranges, work.fill->data()});
-      }
-    }
+  {
+    const page_guard::opening opened = open({0, size});
+    if (!stale.empty()) do_device_chores(stale);
+    store_->require_intact(uses, size);
+    detector_.watch(records(), history_);
   }
-  store_->require_intact(uses, size);
-  if (lent_ && records_ && history_.any_written_since_binding()) {
-    static const bool everything = environment_flag("CLSOA_CHECK");
-    sentinel_.watch(type_, records(), size, *lent_, everything);
-  }
+  guard_.limit(size, permission::read);
 
   for (const std::size_t column : stale) history_.device_refreshed(column);
   if (!stale.empty()) history_.compact();
   history_.end_binding();
+  note_read_columns(uses);
+  bound_at_ = log.now();
   return *store_;
+}
+
+void mirror::do_device_chores(std::span<const std::size_t> stale) {
+  std::vector<std::size_t> noted;
+  for (const std::size_t column : stale) {
+    if (column_digests_.erase(column) > 0) noted.push_back(column);
+  }
+  for (const chore& work : history_.device_chores(stale)) {
+    if (!work.fill) {
+      copy(direction::upload, work, changed_by_);
+      continue;
+    }
+    for (const record_range& each : work.ranges)
+      store_->fill(work.columns, each, work.fill->data());
+    if (tracer* trace = tracing()) {
+      trace->filled({store_.get(), type_, store_->owner().stream(), direction::upload,
+                     transfer_cause::new_records, work.columns, work.ranges, work.fill->data()});
+    }
+  }
+  note_columns(noted);
 }
 
 /// A lost column that the host still holds is merely stale, and will be uploaded again.
 void mirror::disown_lost_columns() {
   for (const std::size_t column : store_->lost_columns(history_.size())) {
-    if (!history_.host_can_restore(column)) continue;
+    if (!history_.host_can_restore(column) ||
+        std::ranges::count(store_->holds().written_columns(), column) > 0) {
+      continue;
+    }
     const column_use replaced{column, false, true};
     store_->begin_use({&replaced, 1});
     history_.device_lost(column);
@@ -150,12 +263,35 @@ void mirror::disown_lost_columns() {
   }
 }
 
-void mirror::device_wrote(std::span<const column_use> uses) noexcept {
+void mirror::commit(std::span<const column_use> uses) noexcept {
+  bound_at_.reset();
+  if (store_->is_exposed()) is_exposed_ = true;
+  if (std::ranges::none_of(uses, &column_use::writes)) return;
   store_->wrote(uses);
   for (const column_use& use : uses) {
-    if (use.writes) history_.device_wrote(use.column);
+    if (!use.writes) continue;
+    history_.device_wrote(use.column);
+    column_digests_.erase(use.column);
   }
   history_.end_binding();
+  guard_.limit(history_.size(), permission::none);  // The binding has sized it, so it cannot throw.
+}
+
+void mirror::shrink_device(std::size_t count) {
+  column_digests_.clear();
+  store_->reallocate(count, count);
+}
+
+void mirror::replace_records(columns& fresh, std::size_t count) {
+  ledger history(fresh.buffers.size());
+  history.append(count);
+  for (const std::size_t column : all_columns(type_)) history.device_wrote(column);
+  history.end_binding();
+
+  column_digests_.clear();
+  store_->exchange(fresh, count);
+  guard_.limit(history_.size(), permission::none);
+  history_ = std::move(history);
 }
 
 void mirror::copy(direction way, const chore& work, transfer_cause cause) {
@@ -178,6 +314,7 @@ void mirror::pin_if_worthwhile(const selection& what, std::span<const record_ran
   const bool worthwhile = std::any_of(ranges.begin(), ranges.end(), [&](record_range each) {
     return each.count >= size / 2 && gains_from_pinning(owner, what, each.count);
   });
+  if (is_checking()) return;  // A driver may touch pinned memory at any time, and it is protected.
   if (!worthwhile || (pinned_ + pinned_ / 4 >= size && find_pin(owner, records(), 1))) return;
   unpin();
   if (pin_memory(owner, records(), size * type_.record_size(), pin_term::until_trimmed))

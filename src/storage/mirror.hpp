@@ -1,11 +1,14 @@
 #pragma once
 
 #include "coherence/ledger.hpp"
-#include "coherence/sentinel.hpp"
 #include "runtime/host_memory.hpp"
 #include "storage/column_store.hpp"
+#include "storage/page_guard.hpp"
+#include "storage/stale_write_detector.hpp"
 
+#include <atomic>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -17,10 +20,10 @@ namespace clsoa::detail {
 /// Either copy is allocated only when it is needed. Callers lock it wherever threads may meet.
 class mirror {
  public:
-  explicit mirror(const schema& type) : type_(type), history_(type.columns.size()) {}
+  explicit mirror(const schema& type);
   mirror(const mirror&) = delete;
   mirror& operator=(const mirror&) = delete;
-  ~mirror() { unpin(); }
+  ~mirror();
 
   [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
 
@@ -43,28 +46,60 @@ class mirror {
   void host_wrote(record_range range, transfer_cause cause);
   /// What the next upload will be put down to.
   void changed_by(transfer_cause cause) noexcept { changed_by_ = cause; }
-  /// The program now has a reference that can write, most likely to this record.
-  void lend(std::size_t index) noexcept { lent_ = index; }
   void fetch(std::size_t index, std::byte* out);
 
+  /// The program now has a pointer to these records, which it must not use to reach others.
+  void lend(record_range range, permission allowed);
+  /// The program now has a pointer that can reach every record, and most likely wants this one.
+  void lend_all(std::size_t index, permission allowed) noexcept;
+  /// The library may reach these records until the end of the scope.
+  [[nodiscard]] page_guard::opening open(record_range range) const noexcept {
+    return guard_.open(range);
+  }
+  /// True if the host's next access must look for stale writes, though it needs no readback.
+  [[nodiscard]] bool has_skipped_checks() const noexcept { return detector_.has_skipped_records(); }
+  /// True once the program has had a buffer, which it may write unseen. It needs no lock.
+  [[nodiscard]] bool is_exposed() const noexcept { return is_exposed_; }
+
   column_store& refresh_device(const runtime_ptr& on, std::span<const column_use> uses);
-  void device_wrote(std::span<const column_use> uses) noexcept;
+  /// The launch that `refresh_device` prepared for is enqueued.
+  void commit(std::span<const column_use> uses) noexcept;
+  void shrink_device(std::size_t count);
+  /// Takes `count` records from `fresh`, as `column_store::exchange` does.
+  void replace_records(columns& fresh, std::size_t count);
 
  private:
   void copy(direction way, const chore& work, transfer_cause cause);
+  void do_host_chores(std::span<const chore> chores, record_range range, transfer_cause cause);
+  void do_device_chores(std::span<const std::size_t> stale);
+  [[nodiscard]] std::vector<chore> held_by_kernels(record_range range);
+  void fetch_again(const chore& work, transfer_cause cause);
   void disown_lost_columns();
+
+  void report(const stale_writes& found);
+  void check_pointers(record_range range, bool compares);
+  [[nodiscard]] std::string describe_violation(std::size_t offset) const;
+  void note_columns(std::span<const std::size_t> which);
+  void note_read_columns(std::span<const column_use> uses);
+  void check_columns();
+
   void pin_if_worthwhile(const selection& what, std::span<const record_range> ranges);
   void unpin() noexcept;
 
   const schema& type_;
   std::mutex mutex_;
   ledger history_;
-  sentinel sentinel_;
-  std::optional<std::size_t> lent_;
+  stale_write_detector detector_;
+  /// Where the queue stood after the last binding, until its launch is committed.
+  std::optional<command_log::position> bound_at_;
+  /// Under CLSOA_CHECK: hashes of the columns that the program holds, but should not be writing.
+  std::map<std::size_t, std::size_t> column_digests_;
   transfer_cause changed_by_ = transfer_cause::new_records;
   host_memory records_;
+  page_guard guard_;        ///< It is attached only under CLSOA_CHECK.
   std::size_t pinned_ = 0;  ///< Records, from the first.
   std::unique_ptr<column_store> store_;
+  std::atomic<bool> is_exposed_{false};
 };
 
 /// Writes `count` copies of a record.

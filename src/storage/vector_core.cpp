@@ -1,3 +1,4 @@
+#include "runtime/check_mode.hpp"
 #include "schema/text.hpp"
 #include "storage/mirror.hpp"
 
@@ -79,6 +80,7 @@ void vector_core::swap(vector_core& other) noexcept {
   std::swap(room_, other.room_);
   std::swap(capacity_, other.capacity_);
   std::swap(settled_, other.settled_);
+  std::swap(is_rearranged_, other.is_rearranged_);
   owner_.swap(other.owner_);
   mirror_.swap(other.mirror_);
 }
@@ -96,7 +98,8 @@ mirror& vector_core::settle() const {
 
 void vector_core::publish_records() const noexcept {
   records_ = mirror_->records();
-  room_ = records_ != nullptr ? capacity_ : 0;
+  // Under CLSOA_CHECK the pages may be protected, which only the slow path allows for.
+  room_ = records_ != nullptr && !is_checking() ? capacity_ : 0;
   if (readable_ != nullptr) readable_ = records_;
   if (writable_ != nullptr) writable_ = records_;
 }
@@ -113,20 +116,31 @@ const std::byte* vector_core::make_readable() const {
   if (readable_ == nullptr) {
     allocate_records();
     settle().refresh_host({0, size_}, transfer_cause::access);
+    mirror_->lend_all(0, permission::read);
     readable_.store(records_, std::memory_order_release);
   }
   return records_;
 }
 
 std::byte* vector_core::make_writable(std::size_t index) {
+  const bool was_readable = readable_ != nullptr;
   if (readable() == nullptr) return nullptr;
   const auto held = mirror_->lock();
   if (writable_ == nullptr) {
+    // Marking every record would otherwise discard what the program's own kernels wrote.
+    if (was_readable) settle().refresh_host({0, size_}, transfer_cause::access);
     settle().host_wrote({0, size_}, transfer_cause::access);
-    mirror_->lend(index);
+    mirror_->lend_all(index, permission::write);
     writable_.store(records_, std::memory_order_release);
   }
   return records_;
+}
+
+void vector_core::recheck() const {
+  // If the records are not readable, making them so fetches everything.
+  if (readable_.load(std::memory_order_acquire) == nullptr || is_host_current()) return;
+  const auto held = mirror_->lock();
+  settle().refresh_host({0, size_}, transfer_cause::access);
 }
 
 void vector_core::require(record_range range) const {
@@ -138,13 +152,20 @@ void vector_core::require(record_range range) const {
              size_));
 }
 
+/// Whether the host's records can be read as they are, without the lock.
+bool vector_core::is_host_current() const noexcept {
+  return readable_.load(std::memory_order_acquire) != nullptr && !mirror_->is_exposed() &&
+         !is_checking();
+}
+
 const std::byte* vector_core::read(record_range range) const {
   require(range);
   if (range.count == 0) return nullptr;
-  if (readable_.load(std::memory_order_acquire) == nullptr) {
+  if (!is_host_current()) {
     const auto held = mirror_->lock();
     allocate_records();
     settle().refresh_host(range, transfer_cause::range);
+    mirror_->lend(range, permission::read);
   }
   return mirror_->record(range.first);
 }
@@ -154,14 +175,14 @@ std::byte* vector_core::write(record_range range) {
   if (writable_.load(std::memory_order_acquire) == nullptr) {
     const auto held = mirror_->lock();
     settle().host_wrote(range, transfer_cause::range);
-    mirror_->lend(range.first);
+    mirror_->lend(range, permission::write);
   }
   return mirror_->record(range.first);
 }
 
 void vector_core::get(std::size_t index, void* record) const {
   require({index, 1});
-  if (readable_.load(std::memory_order_acquire) != nullptr) {
+  if (is_host_current()) {
     std::memcpy(record, mirror_->record(index), type().record_size());
     return;
   }
@@ -177,6 +198,7 @@ void vector_core::set(std::size_t index, const void* record) {
     allocate_records();
     settle().host_wrote({index, 1}, transfer_cause::one_record);
   }
+  const page_guard::opening opened = mirror_->open({index, 1});
   std::memmove(mirror_->record(index), record, type().record_size());
 }
 
@@ -201,7 +223,9 @@ void vector_core::reserve(std::size_t count) {
 void vector_core::shrink_to_fit() {
   if (capacity_ == size_) return;
   column_store* store = mirror_->store();
-  if (store != nullptr && store->device().capacity > size_) store->reallocate(size_, size_);
+  if (store != nullptr && store->device().capacity > size_ && !store->holds().any()) {
+    mirror_->shrink_device(size_);
+  }
   set_capacity(size_);
 }
 
@@ -217,7 +241,15 @@ void vector_core::resize(std::size_t count, const void* record) {
   if (count <= size_) return truncate(count);
   fill_value value = copy_of(type(), record);
   make_room(count, grown_capacity(count));
-  if (readable_ != nullptr) {  // A pointer that the program holds can reach the new records.
+  // The device takes commands of its own for each fill, which do not pay for many short ones.
+  constexpr std::size_t most_runs = 16;
+  constexpr std::size_t long_fill = std::size_t{256} << 10;
+  const bool is_fragment = (count - size_) * type().record_size() < long_fill &&
+                           settle().history().run_count() >= most_runs;
+  // A pointer that the program holds can reach the new records.
+  if (readable_ != nullptr || is_fragment) {
+    allocate_records();
+    const page_guard::opening opened = mirror_->open({size_, count - size_});
     fill_host(mirror_->record(size_), count - size_, *value);
   } else {
     settle().history().append(count - size_, std::move(value));
@@ -231,6 +263,7 @@ void vector_core::grow_and_push_back(const void* record) {
   const fill_value value = copy_of(type(), record);  // It may be one of the records that move.
   if (size_ == capacity_) set_capacity(grown_capacity(size_ + 1));
   allocate_records();
+  const page_guard::opening opened = mirror_->open({size_, 1});
   fill_host(mirror_->record(size_), 1, *value);
   ++size_;
 }
@@ -240,6 +273,7 @@ void vector_core::assign(const void* records, std::size_t count) {
   reserve(count);
   allocate_records();
   truncate(0);
+  const page_guard::opening opened = mirror_->open({0, count});
   std::memmove(records_, records, count * type().record_size());
   size_ = count;
 }
@@ -255,6 +289,7 @@ std::byte* vector_core::open_gap(std::size_t index, std::size_t count) {
   require_length(type(), size_, count);
   reserve(grown_capacity(size_ + count));
   if (writable(index) == nullptr) return nullptr;
+  note_rearranged();
   std::memmove(mirror_->record(index + count), mirror_->record(index),
                (size_ - index) * type().record_size());
   size_ += count;
@@ -282,17 +317,21 @@ column_store* vector_core::prepare(const runtime_ptr& on, std::span<const column
     require_room(*on, type(), size_);
     owner_ = on;
   }
-  column_store& store = settle().refresh_device(on, uses);
+  settle();
+  if (std::exchange(is_rearranged_, false)) mirror_->changed_by(transfer_cause::rearranging);
+  column_store& store = mirror_->refresh_device(on, uses);
   writable_.store(nullptr, std::memory_order_relaxed);
+  if (mirror_->has_skipped_checks()) readable_.store(nullptr, std::memory_order_relaxed);
   return &store;
 }
 
 void vector_core::commit(std::span<const column_use> uses, cl_event /*last*/) const noexcept {
-  const auto writes = [](const column_use& use) { return use.writes; };
-  if (!mirror_ || std::none_of(uses.begin(), uses.end(), writes)) return;
+  if (!mirror_) return;
   const auto held = mirror_->lock();
-  mirror_->device_wrote(uses);
-  readable_.store(nullptr, std::memory_order_relaxed);
+  mirror_->commit(uses);
+  if (std::ranges::any_of(uses, &column_use::writes)) {
+    readable_.store(nullptr, std::memory_order_relaxed);
+  }
 }
 
 void vector_core::expect_records(std::size_t count) {
@@ -301,13 +340,8 @@ void vector_core::expect_records(std::size_t count) {
 
 void vector_core::replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) {
   if (count == 0) return truncate(0);
-  ledger history(fresh.buffers.size());
-  history.append(count);
-  for (const std::size_t column : all_columns(type())) history.device_wrote(column);
-  history.end_binding();
-
-  prepare(on, {})->exchange(fresh, count);
-  mirror_->history() = std::move(history);
+  prepare(on, {});
+  mirror_->replace_records(fresh, count);
   size_ = settled_ = count;
   readable_.store(nullptr, std::memory_order_relaxed);
 }

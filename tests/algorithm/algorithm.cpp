@@ -422,7 +422,9 @@ TEST_CASE("an expression's kernel has no more parameters than the specification 
   CHECK(most_column_parameters(caps, given) == 1576 / 8 - 6);
   caps.max_parameter_bytes = 32764;
   CHECK(most_column_parameters(caps, given) == 255 - 6);
-  given.values.push_back({"dt", {clsoa::detail::scalar::f32, 1}});
+  const std::vector<clsoa::detail::algorithm::named_value> values{
+      {"dt", {clsoa::detail::scalar::f32, 1}}};
+  given.values = values;
   CHECK(most_column_parameters(caps, given) == 255 - 6 - 1);
 }
 

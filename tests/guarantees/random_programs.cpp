@@ -424,20 +424,6 @@ TEST_CASE("no byte crosses the link that the rules say need not", "[traffic]") {
   CHECK(on.transfers().bytes_downloaded == model.downloaded);
 }
 
-TEST_CASE("a write through a kept reference is caught wherever the docs say", "[random]") {
-  const bool checks_all = test_size("CLSOA_CHECK", 0) != 0;
-  constexpr std::size_t count = 5000, asked = 1234;
-  const std::size_t index = GENERATE_COPY(0U, 1234U, 4999U, checks_all ? 777U : 0U);
-  const std::vector<Light> expected = numbered_lights(count);
-  clsoa::soa_vector<Light> lights(expected.begin(), expected.end());
-  Light* const kept = &lights[asked] - asked;
-  const clsoa::kernel dim = light_kernel("dim");
-  dim(clsoa::at_least(count), lights, 1);
-  kept[index].pos.z = -1;
-  check_error([&] { (void)lights.read(); }, {"Light::pos", "record " + std::to_string(index)});
-  CHECK(holds(lights, expected));
-}
-
 TEST_CASE("a record that was added and removed raises no alarm when an algorithm reuses its place",
           "[random]") {
   clsoa::soa_vector<int> v(10), all(10, 7);

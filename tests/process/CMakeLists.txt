@@ -46,3 +46,13 @@ clsoa_add_process_test(old_strings "" "${CMAKE_CXX_COMPILER}" -o old_strings
   $<TARGET_OBJECTS:test_old_strings> $<TARGET_FILE:clsoa> "${OpenCL_LIBRARY}")
 set_tests_properties(process.old_strings PROPERTIES
   PASS_REGULAR_EXPRESSION "undefined [^\n]*clsoa_built_with_GLIBCXX_USE_CXX11_ABI_0")
+
+# The library itself need not be built with the sanitizer, but it cannot be built with another.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  clsoa_add_process_program(test_stale_read stale_read.cpp)
+  target_compile_options(test_stale_read PRIVATE -fsanitize=address -g1)
+  target_link_options(test_stale_read PRIVATE -fsanitize=address)
+  clsoa_add_process_test(stale_read "CLSOA_CHECK=1;ASAN_OPTIONS=protect_shadow_gap=0" test_stale_read)
+  set_tests_properties(process.stale_read PROPERTIES
+    PASS_REGULAR_EXPRESSION "use-after-poison.*#0 [^\n]*read_stale_record")
+endif()

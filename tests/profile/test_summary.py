@@ -49,6 +49,9 @@ class Summary(CaseWithFolder):
         self.assertRegex(self.only_waste("non_const"), "non-const access caused 2 uploads.*nothing")
         self.assertEqual(figures("habit", "rewrite")["waste"], [])
 
+    def test_emplace_back_between_launches_is_given_its_remedy(self) -> None:
+        self.assertRegex(self.only_waste("emplace"), r"emplace_back.*caused 2 uploads.*push_back\(\)")
+
     def test_a_writable_binding_that_should_be_const(self) -> None:
         self.assertRegex(self.only_waste("writable"), '"only_reads" may write "v".*SOA_CONST_PARAMS')
         self.assertEqual(self.only_waste("writable_filled"), self.only_waste("writable"))

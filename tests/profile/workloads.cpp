@@ -186,6 +186,10 @@ void habit(const arguments& given) {
       program.kernel(which == "one_field" ? which : "every_field")(
           clsoa::grid{count, which == "narrow" ? 8 : 256}, lights, 2);
     }
+    if (which == "emplace") {
+      lights.emplace_back(lit);
+      lights.pop_back();
+    }
     require((which == "non_const" ? lights[0] : lights.read()[0]).intensity > 0, "a light is on");
     if (which == "thrifty") lights.set(1, {{1, 1, 1}, {1, 1, 1}, 1});
     if (which == "rewrite") std::ranges::fill(lights, Light{{1, 1, 1}, {1, 1, 1}, 1});

@@ -56,6 +56,7 @@ class container {
   virtual void replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) = 0;
 
   [[nodiscard]] handle<cl_mem> buffer(byte_range member, bool writable) const;
+  [[nodiscard]] std::size_t pitch() const;
   [[nodiscard]] column_mapping map(byte_range member, value_type element, std::size_t element_size,
                                    bool writable) const;
   void download_field(byte_range member, std::byte* values, record_range range) const;

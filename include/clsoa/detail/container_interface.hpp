@@ -70,6 +70,10 @@ class container_interface {
     return cl::Buffer(core_.buffer(locate_path(path...), false).release(), false);
   }
 
+  /// The buffer of an array field that is not interleaved holds element k of record i at index
+  /// `k * pitch() + i`. The pitch changes only when the buffers do, and is zero without records.
+  [[nodiscard]] size_type pitch() const { return core_.pitch(); }
+
   /// Maps a field's column into the host's memory. `Element` defaults to the member's type, or to
   /// `unsigned char` for `bool`; an unpacked three-lane column needs a four-lane one, such as
   /// `cl_float3`. A const container maps it read-only. Throws clsoa::error if the field is an array

@@ -37,6 +37,13 @@ class vector_core final : public container {
     return records != nullptr ? records : make_writable(index);
   }
 
+  /// Fetches what kernels that the program enqueues itself may have written, even if `readable`
+  /// would fetch nothing.
+  void recheck() const;
+
+  /// Records were inserted or erased by a call that marks them all, which the profiler reports.
+  void note_rearranged() noexcept { is_rearranged_ = true; }
+
   /// These return the first record of the range, and throw std::out_of_range if there is none such.
   [[nodiscard]] const std::byte* read(record_range range) const;
   [[nodiscard]] std::byte* write(record_range range);
@@ -84,6 +91,7 @@ class vector_core final : public container {
 
   mirror& settle() const;
   void allocate_records() const;
+  [[nodiscard]] bool is_host_current() const noexcept;
   void publish_records() const noexcept;
   void set_capacity(std::size_t count);
   void make_room(std::size_t count, std::size_t capacity);
@@ -92,8 +100,9 @@ class vector_core final : public container {
   mutable std::atomic<const std::byte*> readable_{nullptr};  ///< Set while the host is current.
   mutable std::atomic<std::byte*> writable_{nullptr};  ///< Set while all is marked changed too.
   mutable std::byte* records_ = nullptr;  ///< Allocated when the host first needs a record.
-  mutable std::size_t room_ = 0;          ///< The capacity, or zero without `records_`.
+  mutable std::size_t room_ = 0;          ///< How many records the inline `push_back` may fill.
   std::size_t capacity_ = 0;
+  mutable bool is_rearranged_ = false;  ///< Since the last binding.
 
   /// The mirror's account holds for this many records. Any beyond were added by `push_back`.
   mutable std::size_t settled_ = 0;

@@ -1,0 +1,39 @@
+#pragma once
+
+// What CLSOA_CHECK adds to a launch.
+
+#include "storage/columns.hpp"
+
+#include <clsoa/detail/container.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clsoa::detail {
+
+/// Columns of one container that a kernel may write, and the parameters that they fill.
+struct written_columns {
+  std::string label;  ///< Names the argument, for messages.
+  const columns& device;
+  std::size_t size;
+  std::span<const column_use> uses;
+  cl_uint first_parameter;  ///< The other columns follow it.
+  std::optional<cl_uint> pitch_parameter;
+};
+
+struct launch_outputs {
+  std::vector<written_columns> containers;
+  std::vector<cl_mem> buffers;  ///< The program's own, which the kernel may write too.
+};
+
+/// Runs the kernel on copies of the containers' columns, with spare records after them, and waits.
+/// Throws clsoa::error, and leaves the containers as they were, if the kernel writes a spare record
+/// or leaves part of a write_only column unwritten.
+event launch_checked(runtime& owner, cl_kernel kernel, std::size_t work_items,
+                     const launch_outputs& outputs, const std::function<event()>& enqueue);
+
+}  // namespace clsoa::detail
