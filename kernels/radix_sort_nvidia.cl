@@ -11,8 +11,8 @@
 #define CUMULATIVE (1u << 31)
 #define COUNT(word) ((word) & (OWN - 1))
 
-// The ledger starts as zeros. Each pass has a part of it: the digits' totals, a row that holds the
-// next tile's number, and a row for each tile.
+// The tile_counts starts as zeros. Each pass has a part of it: the digits' totals, a row that holds
+// the next tile's number, and a row for each tile.
 #define TOTALS 0
 #define TICKET DIGITS
 #define TILE_ROWS (2 * DIGITS)
@@ -61,7 +61,8 @@ CLSOA_INLINE uint sum_before(uint value, local uint* warp_totals) {
 
 // Counts the digits of every pass in one reading.
 CLSOA_KERNEL void total_digits(global const KEY* restrict keys, ulong flip, ulong passes,
-                               ulong count, ulong chunk, global uint* ledger, ulong part_size) {
+                               ulong count, ulong chunk, global uint* tile_counts,
+                               ulong part_size) {
   local uint counts[sizeof(KEY)][DIGITS];
   for (uint pass = 0; pass < sizeof(KEY); ++pass) counts[pass][CLSOA_ITEM] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -81,7 +82,7 @@ CLSOA_KERNEL void total_digits(global const KEY* restrict keys, ulong flip, ulon
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint pass = 0; pass < passes; ++pass) {
-    atomic_add(&ledger[pass * part_size + TOTALS + CLSOA_ITEM], counts[pass][CLSOA_ITEM]);
+    atomic_add(&tile_counts[pass * part_size + TOTALS + CLSOA_ITEM], counts[pass][CLSOA_ITEM]);
   }
 }
 
@@ -115,7 +116,7 @@ typedef struct {
 // `present` is a constant for whole tiles, which then need no bounds checks.
 CLSOA_INLINE void sweep_tile(global const KEY* restrict keys, global const uint* restrict values,
                              KEY flip, uint shift, uint tile, uint present,
-                             volatile global uint* ledger, global KEY* restrict sorted_keys,
+                             volatile global uint* tile_counts, global KEY* restrict sorted_keys,
                              global uint* restrict sorted_values, local tile_space* space) {
   const uint item = CLSOA_ITEM;
   const uint lane = item % 32;
@@ -141,9 +142,9 @@ CLSOA_INLINE void sweep_tile(global const KEY* restrict keys, global const uint*
   uint own = 0;
 #pragma unroll
   for (uint warp = 0; warp < WARPS; ++warp) own += space->counts[warp][item];
-  volatile global uint* const column = ledger + TILE_ROWS + item;
+  volatile global uint* const column = tile_counts + TILE_ROWS + item;
   uint before = 0;
-  if (tile == 0) before = sum_before(ledger[TOTALS + item], space->warp_totals[0]);
+  if (tile == 0) before = sum_before(tile_counts[TOTALS + item], space->warp_totals[0]);
   column[tile * DIGITS] = (tile == 0 ? CUMULATIVE : OWN) | (before + own);
 
   const uint start = sum_before(own, space->warp_totals[1]);
@@ -193,12 +194,13 @@ CLSOA_INLINE void sweep_tile(global const KEY* restrict keys, global const uint*
 }
 
 CLSOA_KERNEL void sweep(global const KEY* restrict keys, global const uint* restrict values,
-                        ulong flip, ulong pass, ulong count, global uint* ledger, ulong part_size,
-                        global KEY* restrict sorted_keys, global uint* restrict sorted_values) {
+                        ulong flip, ulong pass, ulong count, global uint* tile_counts,
+                        ulong part_size, global KEY* restrict sorted_keys,
+                        global uint* restrict sorted_values) {
   local tile_space space;
-  ledger += pass * part_size;
+  tile_counts += pass * part_size;
   // Tiles are numbered as they start, so that none waits for one that has not.
-  if (CLSOA_ITEM == 0) space.tile = atomic_inc(&ledger[TICKET]);
+  if (CLSOA_ITEM == 0) space.tile = atomic_inc(&tile_counts[TICKET]);
 #pragma unroll
   for (uint warp = 0; warp < WARPS; ++warp) space.counts[warp][CLSOA_ITEM] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -206,10 +208,10 @@ CLSOA_KERNEL void sweep(global const KEY* restrict keys, global const uint* rest
   const uint tile = space.tile;
   const uint left = count - tile * TILE;
   if (left >= TILE) {
-    sweep_tile(keys, values, flip, 8 * pass, tile, TILE, ledger, sorted_keys, sorted_values,
+    sweep_tile(keys, values, flip, 8 * pass, tile, TILE, tile_counts, sorted_keys, sorted_values,
                &space);
   } else {
-    sweep_tile(keys, values, flip, 8 * pass, tile, left, ledger, sorted_keys, sorted_values,
+    sweep_tile(keys, values, flip, 8 * pass, tile, left, tile_counts, sorted_keys, sorted_values,
                &space);
   }
 }

@@ -7,9 +7,9 @@ CLSOA_INLINE ulong destination(global const uchar* keys, ulong stride, uint slot
 }
 
 // Flags the slots whose destination is not `nowhere`, and counts them for each chunk.
-CLSOA_KERNEL void flag_travellers(global const uchar* restrict keys, ulong offset, ulong stride,
-                                  ulong nowhere, ulong count, ulong chunk,
-                                  global uchar* restrict flags, global uint* restrict matches) {
+CLSOA_KERNEL void flag_leaving(global const uchar* restrict keys, ulong offset, ulong stride,
+                               ulong nowhere, ulong count, ulong chunk,
+                               global uchar* restrict flags, global uint* restrict matches) {
   local clsoa_sum_space space;
   uint mine = 0;
 #pragma unroll 4

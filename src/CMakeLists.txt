@@ -20,6 +20,6 @@ target_link_libraries(clsoa PUBLIC OpenCL::OpenCL Boost::headers
 set_target_properties(clsoa PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Otherwise position-independent code is never inlined, which a launch would pay for.
 target_compile_options(clsoa PRIVATE -fno-semantic-interposition)
-clsoa_embed_kernels(clsoa bundle expression filter group move prelude radix_key radix_sort
+clsoa_embed_kernels(clsoa packed_rows expression filter group move prelude radix_key radix_sort
                     radix_sort_nvidia reduce transfer type_probe)
 clsoa_enable_warnings(clsoa)

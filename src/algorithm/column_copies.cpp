@@ -2,12 +2,12 @@
 
 namespace clsoa::detail::algorithm {
 
-column_copies::column_copies(const workshop& shop, const columns& device,
+column_copies::column_copies(const algorithm_context& context, const columns& device,
                              std::span<const column_use> uses)
-    : stream_(shop.on()->stream()), device_(device), uses_(uses) {
+    : stream_(context.on()->stream()), device_(device), uses_(uses) {
   std::size_t total = 0;
   for (const column_use& use : uses) total += room_for(use);
-  buffer_ = shop.borrow(total);
+  buffer_ = context.borrow(total);
 
   std::size_t offset = 0;
   for (const column_use& use : uses) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithm/workshop.hpp"
+#include "algorithm/algorithm_context.hpp"
 
 #include <cstddef>
 #include <span>
@@ -14,7 +14,8 @@ class column_copies {
   /// every column aligned for any type. A column's planes keep their pitch.
   static constexpr std::size_t records_step = 128;
 
-  column_copies(const workshop& shop, const columns& device, std::span<const column_use> uses);
+  column_copies(const algorithm_context& context, const columns& device,
+                std::span<const column_use> uses);
 
   [[nodiscard]] cl_mem buffer() const noexcept { return buffer_.get(); }
   /// Copies back the columns that `uses` marks as written.

@@ -185,17 +185,18 @@ void require_supported(const runtime& owner, value_type type, std::string_view w
                      " has no cl_khr_fp64; use float, or another device"));
 }
 
-bound_expression::bound_expression(const workshop& shop, const container& records,
+bound_expression::bound_expression(const algorithm_context& context, const container& records,
                                    const expression& given, expression_form form)
-    : shop_(shop), records_(records), given_(given) {
+    : context_(context), records_(records), given_(given) {
   for (const named_value& each : given.values) {
     if (!each.buffer) continue;
-    in_context([&] { return concat("arg(", in_quotes(each.name), ')'); },
-               [&] { require_buffer(*shop.on(), each.buffer.get(), 0, device_size(each.type)); });
+    in_context(
+        [&] { return concat("arg(", in_quotes(each.name), ')'); },
+        [&] { require_buffer(*context.on(), each.buffer.get(), 0, device_size(each.type)); });
   }
-  kernel_ = shop.fit(sizeof(cl_uint), [&](std::size_t size) -> library_kernel& {
+  kernel_ = context.fit(sizeof(cl_uint), [&](std::size_t size) -> library_kernel& {
     built_expression& built =
-        shop.on()->use<expression_cache>().get(records.type(), given, form, size);
+        context.on()->use<expression_cache>().get(records.type(), given, form, size);
     uses_ = &built.uses;
     direct_columns_ = built.direct_columns;
     most_per_item_ = built.most_per_item;
@@ -205,7 +206,7 @@ bound_expression::bound_expression(const workshop& shop, const container& record
 
 void bound_expression::run(std::size_t groups, argument_pack arguments) const {
   if (records_.size() == 0) return;
-  column_store& store = *records_.prepare(shop_.on(), *uses_);
+  column_store& store = *records_.prepare(context_.on(), *uses_);
   const columns& device = store.device();
   arguments.add(device.capacity);
   for (const column_use& use : std::span(*uses_).first(direct_columns_)) {
@@ -214,7 +215,7 @@ void bound_expression::run(std::size_t groups, argument_pack arguments) const {
   std::optional<column_copies> copies;
   if (direct_columns_ < uses_->size()) {
     arguments.add(
-        copies.emplace(shop_, device, std::span(*uses_).subspan(direct_columns_)).buffer());
+        copies.emplace(context_, device, std::span(*uses_).subspan(direct_columns_)).buffer());
   }
 
   std::list<float> widened;  // A half cannot be a parameter.
@@ -231,21 +232,21 @@ void bound_expression::run(std::size_t groups, argument_pack arguments) const {
     }
   }
   if (!copies) {
-    shop_.run(kernel_, groups, arguments);
+    context_.run(kernel_, groups, arguments);
     return records_.commit(*uses_, nullptr);
   }
   const scope_exit even_on_failure([&] { records_.commit(*uses_, nullptr); });
   store.overwrite(*uses_, {0, records_.size()}, [&] {
-    shop_.run(kernel_, groups, arguments);
+    context_.run(kernel_, groups, arguments);
     copies->write_back();
   });
 }
 
 void for_each(container& records, const expression& statements) {
   as_algorithm("for_each", records, [&] {
-    const workshop shop({&records});
-    const chunking chunks = shop.fine_chunks(records.size());
-    bound_expression(shop, records, statements, {expression_form::kind::statements})
+    const algorithm_context context({&records});
+    const chunking chunks = context.fine_chunks(records.size());
+    bound_expression(context, records, statements, {expression_form::kind::statements})
         .run(chunks.count, argument_pack(records.size(), chunks.size));
   });
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "algorithm/algorithm_context.hpp"
 #include "algorithm/expression_source.hpp"
-#include "algorithm/workshop.hpp"
 
 #include <cstddef>
 #include <vector>
@@ -13,8 +13,8 @@ namespace clsoa::detail::algorithm {
 class bound_expression {
  public:
   /// Throws clsoa::error, quoting the user's text, if it does not compile.
-  bound_expression(const workshop& shop, const container& records, const expression& given,
-                   expression_form form);
+  bound_expression(const algorithm_context& context, const container& records,
+                   const expression& given, expression_form form);
 
   /// Uploads the columns that it names, and runs it. `arguments` are the kernel's own.
   void run(std::size_t groups, argument_pack arguments) const;
@@ -23,7 +23,7 @@ class bound_expression {
   [[nodiscard]] std::size_t most_per_item() const noexcept { return most_per_item_; }
 
  private:
-  const workshop& shop_;
+  const algorithm_context& context_;
   const container& records_;
   const expression& given_;
   group_kernel kernel_;

@@ -1,8 +1,8 @@
 #include "algorithm/expression_source.hpp"
 
+#include "algorithm/algorithm_context.hpp"
 #include "algorithm/column_copies.hpp"
 #include "algorithm/field_uses.hpp"
-#include "algorithm/workshop.hpp"
 #include "codegen/struct_types.hpp"
 #include "codegen/syntax.hpp"
 #include "kernels/expression.hpp"

@@ -12,7 +12,7 @@
 namespace clsoa::detail::algorithm {
 namespace {
 
-/// The verdicts on some consecutive records.
+/// The condition_results on some consecutive records.
 struct window {
   record_range records;
   chunking chunks;
@@ -21,24 +21,24 @@ struct window {
   std::size_t matches = 0;
 };
 
-class verdicts {
+class condition_results {
  public:
-  verdicts(const workshop& shop, const container& records, const expression& condition,
-           bool keeps_flags)
-      : shop_(shop), records_(records) {
-    const bound_expression test(shop, records, condition, {expression_form::kind::condition});
+  condition_results(const algorithm_context& context, const container& records,
+                    const expression& condition, bool keeps_flags)
+      : context_(context), records_(records) {
+    const bound_expression test(context, records, condition, {expression_form::kind::condition});
     for (std::size_t first = 0; first < records.size(); first += tuning.window) {
       window& part = windows_.emplace_back();
       part.records = {first, std::min(tuning.window, records.size() - first)};
-      part.chunks = shop.coarse_chunks(part.records.count, test.most_per_item());
-      if (keeps_flags) part.flags = shop.borrow(part.records.count);
+      part.chunks = context.coarse_chunks(part.records.count, test.most_per_item());
+      if (keeps_flags) part.flags = context.borrow(part.records.count);
       const std::size_t bytes = part.chunks.count * sizeof(cl_uint);
-      part.chunk_matches = keeps_flags ? shop.borrow(bytes) : shop.borrow_for_host(bytes);
+      part.chunk_matches = keeps_flags ? context.borrow(bytes) : context.borrow_for_host(bytes);
       test.run(part.chunks.count, argument_pack(part.records.count, part.chunks.size, first,
                                                 part.flags, part.chunk_matches));
     }
     for (window& part : windows_) {
-      const auto counts = shop.read<cl_uint>(part.chunk_matches, part.chunks.count);
+      const auto counts = context.read<cl_uint>(part.chunk_matches, part.chunks.count);
       part.matches = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
       matches_ += part.matches;
     }
@@ -51,19 +51,19 @@ class verdicts {
     for (const window& part : windows_) {
       const std::size_t count = verdict ? part.matches : part.records.count - part.matches;
       if (count == 0) continue;
-      const scratch list = shop_.borrow(count * sizeof(cl_uint));
+      const scratch list = context_.borrow(count * sizeof(cl_uint));
       const program_text program{
           "filter", define("CLSOA_SUM", "uint"), {kernels::filter}, 18 * sizeof(cl_ushort)};
-      shop_.run(shop_.kernel("list_flagged", program), part.chunks.count, part.flags,
-                part.chunk_matches, verdict, part.records.count, part.chunks.size, list);
-      gather_columns(shop_, shop_.prepare_all(records_, false), part.records.first, to, next,
+      context_.run(context_.kernel("list_flagged", program), part.chunks.count, part.flags,
+                   part.chunk_matches, verdict, part.records.count, part.chunks.size, list);
+      gather_columns(context_, context_.prepare_all(records_, false), part.records.first, to, next,
                      all_columns(records_.type()), {list.get(), count});
       next += count;
     }
   }
 
  private:
-  const workshop& shop_;
+  const algorithm_context& context_;
   const container& records_;
   std::vector<window> windows_;
   std::size_t matches_ = 0;
@@ -73,16 +73,16 @@ class verdicts {
 
 std::size_t count_if(const container& records, const expression& condition) {
   return as_algorithm("count_if", records, [&] {
-    const workshop shop({&records});
-    return verdicts(shop, records, condition, false).matches();
+    const algorithm_context context({&records});
+    return condition_results(context, records, condition, false).matches();
   });
 }
 
 std::size_t copy_if(const container& from, container& to, const expression& condition) {
   return as_algorithm("copy_if", from, [&] {
-    const workshop shop({&from, &to});
-    const verdicts found(shop, from, condition, true);
-    replacement result(shop, to, found.matches());
+    const algorithm_context context({&from, &to});
+    const condition_results found(context, from, condition, true);
+    replacement result(context, to, found.matches());
     found.copy(true, result.allocate(), 0);
     result.install();
     return found.matches();
@@ -91,10 +91,10 @@ std::size_t copy_if(const container& from, container& to, const expression& cond
 
 std::size_t erase_if(container& records, const expression& condition) {
   return as_algorithm("erase_if", records, [&] {
-    const workshop shop({&records});
-    const verdicts found(shop, records, condition, true);
+    const algorithm_context context({&records});
+    const condition_results found(context, records, condition, true);
     if (found.matches() > 0) {
-      replacement result(shop, records, records.size() - found.matches());
+      replacement result(context, records, records.size() - found.matches());
       found.copy(false, result.allocate(), 0);
       result.install();
     }
@@ -104,10 +104,10 @@ std::size_t erase_if(container& records, const expression& condition) {
 
 std::size_t partition(container& records, const expression& condition) {
   return as_algorithm("partition", records, [&] {
-    const workshop shop({&records});
-    const verdicts found(shop, records, condition, true);
+    const algorithm_context context({&records});
+    const condition_results found(context, records, condition, true);
     if (found.matches() > 0 && found.matches() < records.size()) {
-      replacement result(shop, records, records.size());
+      replacement result(context, records, records.size());
       const columns& parted = result.allocate();
       found.copy(true, parted, 0);
       found.copy(false, parted, found.matches());

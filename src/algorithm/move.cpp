@@ -1,6 +1,6 @@
 #include "algorithm/move.hpp"
 
-#include "algorithm/bundle.hpp"
+#include "algorithm/packed_rows.hpp"
 #include "algorithm/reduce.hpp"
 #include "algorithm/replacement.hpp"
 #include "kernels/move.hpp"
@@ -21,41 +21,42 @@ program_text program_for(const column& moved, index_list indices) {
           {kernels::move}};
 }
 
-index_list checked_indices(const workshop& shop, const container& indices, std::size_t limit) {
-  const strided_values values = own_values(shop, indices);
-  require_below(shop, values, limit, "index", "records");
+index_list checked_indices(const algorithm_context& context, const container& indices,
+                           std::size_t limit) {
+  const strided_values values = own_values(context, indices);
+  require_below(context, values, limit, "index", "records");
   return {values.buffer, values.count, values.stride};
 }
 
-void scatter_columns(const workshop& shop, const container& from, index_list indices,
+void scatter_columns(const algorithm_context& context, const container& from, index_list indices,
                      container& to) {
   const std::vector<column>& layout = to.type().columns;
-  const columns& source = shop.prepare_all(from, false);
+  const columns& source = context.prepare_all(from, false);
 
   // This writes in place, so all that can be refused comes first.
   std::vector<group_kernel> movers;
   movers.reserve(layout.size());
   for (const column& each : layout) {
-    movers.push_back(shop.kernel("scatter", program_for(each, indices)));
+    movers.push_back(context.kernel("scatter", program_for(each, indices)));
   }
-  const scratch winners = shop.borrow(to.size() * sizeof(cl_uint));
-  const chunking chunks = shop.fine_chunks(indices.count);
-  const group_kernel elect = shop.kernel("elect", program_for(layout[0], indices));
+  const scratch winners = context.borrow(to.size() * sizeof(cl_uint));
+  const chunking chunks = context.fine_chunks(indices.count);
+  const group_kernel elect = context.kernel("elect", program_for(layout[0], indices));
   for (const bool resets : {true, false}) {
-    shop.run(elect, chunks.count, indices.buffer, winners, resets, indices.count, chunks.size);
+    context.run(elect, chunks.count, indices.buffer, winners, resets, indices.count, chunks.size);
   }
 
   const std::vector<column_use> uses = uses_of(all_columns(to.type()), true, true);
-  column_store& store = *to.prepare(shop.on(), uses);
+  column_store& store = *to.prepare(context.on(), uses);
   for (const memory& each : source.buffers) store.require_apart(each.get(), "an input column");
   store.require_apart(indices.buffer, "the list of indices");
   const columns& target = store.device();
   const scope_exit even_on_failure([&] { to.commit(uses, nullptr); });
   store.overwrite(uses, {0, to.size()}, [&] {
     for (std::size_t index = 0; index < layout.size(); ++index) {
-      shop.run(movers[index], chunks.count * layout[index].planes, source.buffers[index].get(),
-               source.capacity, target.buffers[index].get(), target.capacity, indices.buffer,
-               winners, indices.count, chunks.size, chunks.count);
+      context.run(movers[index], chunks.count * layout[index].planes, source.buffers[index].get(),
+                  source.capacity, target.buffers[index].get(), target.capacity, indices.buffer,
+                  winners, indices.count, chunks.size, chunks.count);
     }
   });
 }
@@ -67,26 +68,26 @@ element_units::element_units(std::size_t stride)
       count(stride / size),
       name(size == sizeof(cl_uint4) ? "uint4" : unsigned_name(size)) {}
 
-void gather_columns(const workshop& shop, const columns& from, std::size_t from_first,
+void gather_columns(const algorithm_context& context, const columns& from, std::size_t from_first,
                     const columns& to, std::size_t to_first, std::span<const std::size_t> which,
                     index_list indices) {
   if (indices.count == 0) return;
-  const chunking chunks = shop.fine_chunks(indices.count);
+  const chunking chunks = context.fine_chunks(indices.count);
   for (const std::size_t index : which) {
     const column& each = from.type->columns[index];
-    shop.run(shop.kernel("gather", program_for(each, indices)), chunks.count * each.planes,
-             from.buffers[index].get(), from.capacity, from_first, to.buffers[index].get(),
-             to.capacity, to_first, indices.buffer, indices.count, chunks.size, chunks.count);
+    context.run(context.kernel("gather", program_for(each, indices)), chunks.count * each.planes,
+                from.buffers[index].get(), from.capacity, from_first, to.buffers[index].get(),
+                to.capacity, to_first, indices.buffer, indices.count, chunks.size, chunks.count);
   }
 }
 
 void gather(const container& from, const container& indices, container& to) {
   as_algorithm("gather", from, [&] {
-    const workshop shop({&from, &indices, &to});
-    const index_list list = checked_indices(shop, indices, from.size());
-    replacement result(shop, to, list.count);
+    const algorithm_context context({&from, &indices, &to});
+    const index_list list = checked_indices(context, indices, from.size());
+    replacement result(context, to, list.count);
     if (list.count > 0) {
-      gather_at_random(shop, shop.prepare_all(from, false), from.size(), result.allocate(),
+      gather_at_random(context, context.prepare_all(from, false), from.size(), result.allocate(),
                        all_columns(from.type()), list);
     }
     result.install();
@@ -104,9 +105,9 @@ void scatter(const container& from, const container& indices, container& to) {
     if (from.size() > std::numeric_limits<cl_uint>::max()) {
       throw error("at most 4294967295 records can be scattered at once");
     }
-    const workshop shop({&from, &indices, &to});
-    const index_list list = checked_indices(shop, indices, to.size());
-    if (list.count > 0) scatter_columns(shop, from, list, to);
+    const algorithm_context context({&from, &indices, &to});
+    const index_list list = checked_indices(context, indices, to.size());
+    if (list.count > 0) scatter_columns(context, from, list, to);
   });
 }
 

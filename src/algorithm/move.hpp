@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithm/workshop.hpp"
+#include "algorithm/algorithm_context.hpp"
 
 #include <cstddef>
 #include <span>
@@ -17,7 +17,7 @@ struct index_list {
 
 /// to[to_first + k] = from[from_first + indices[k]], one column after another.
 /// It suits indices that ascend.
-void gather_columns(const workshop& shop, const columns& from, std::size_t from_first,
+void gather_columns(const algorithm_context& context, const columns& from, std::size_t from_first,
                     const columns& to, std::size_t to_first, std::span<const std::size_t> which,
                     index_list indices);
 

@@ -31,7 +31,7 @@ program_text portable_program(scalar kind) {
 
 /// What every pass of one sort has in common.
 struct sort_job {
-  const workshop& shop;
+  const algorithm_context& context;
   scalar kind;
   std::size_t count;
   std::size_t passes;
@@ -40,7 +40,7 @@ struct sort_job {
 
 struct pairs {
   cl_mem keys;
-  cl_mem cargo;
+  cl_mem payload;
 };
 
 class portable_passes {
@@ -48,17 +48,17 @@ class portable_passes {
   explicit portable_passes(const sort_job& job)
       : job_(job),
         program_(portable_program(job.kind)),
-        chunks_(job.shop.coarse_chunks(job.count)),
-        table_(job.shop.borrow(digits * chunks_.count * sizeof(cl_ulong))) {}
+        chunks_(job.context.coarse_chunks(job.count)),
+        table_(job.context.borrow(digits * chunks_.count * sizeof(cl_ulong))) {}
 
   void run(std::size_t pass, pairs from, pairs to) const {
-    const workshop& shop = job_.shop;
-    shop.run(shop.kernel("count_digits", program_), chunks_.count, from.keys, job_.flip, 8 * pass,
-             job_.count, chunks_.size, table_);
-    scan_values(shop, dense_values({scalar::u64}, digits * chunks_.count, table_.get()),
+    const algorithm_context& context = job_.context;
+    context.run(context.kernel("count_digits", program_), chunks_.count, from.keys, job_.flip,
+                8 * pass, job_.count, chunks_.size, table_);
+    scan_values(context, dense_values({scalar::u64}, digits * chunks_.count, table_.get()),
                 {scalar::u64}, false, table_.get());
-    shop.run(shop.kernel("move_by_digit", program_), chunks_.count, from.keys, from.cargo,
-             job_.flip, 8 * pass, job_.count, chunks_.size, table_, to.keys, to.cargo);
+    context.run(context.kernel("move_by_digit", program_), chunks_.count, from.keys, from.payload,
+                job_.flip, 8 * pass, job_.count, chunks_.size, table_, to.keys, to.payload);
   }
 
  private:
@@ -72,8 +72,8 @@ class nvidia_passes {
  public:
   static bool suit(const sort_job& job) {
     constexpr std::size_t most_keys = (std::size_t{1} << 30) - (1 << 16);  // Counts have 30 bits.
-    return job.shop.path() == device_path::nvidia && job.count <= most_keys &&
-           job.shop.kernel("sweep", program_for(job.kind)).group_size == digits;
+    return job.context.path() == device_path::nvidia && job.count <= most_keys &&
+           job.context.kernel("sweep", program_for(job.kind)).group_size == digits;
   }
 
   explicit nvidia_passes(const sort_job& job)
@@ -81,19 +81,19 @@ class nvidia_passes {
         program_(program_for(job.kind)),
         tiles_((job.count - 1) / (digits * keys_per_item(job.kind)) + 1),
         part_size_((tiles_ + 2) * digits),
-        ledger_(job.shop.borrow(job.passes * part_size_ * sizeof(cl_uint))) {}
+        tile_counts_(job.context.borrow(job.passes * part_size_ * sizeof(cl_uint))) {}
 
   void run(std::size_t pass, pairs from, pairs to) const {
-    const workshop& shop = job_.shop;
+    const algorithm_context& context = job_.context;
     if (pass == 0) {
-      shop.on()->stream().fill(ledger_.get(), std::array<std::byte, sizeof(cl_uint)>{}, 0,
-                               job_.passes * part_size_ * sizeof(cl_uint));
-      const chunking chunks = shop.coarse_chunks(job_.count);
-      shop.run(shop.kernel("total_digits", program_), chunks.count, from.keys, job_.flip,
-               job_.passes, job_.count, chunks.size, ledger_, part_size_);
+      context.on()->stream().fill(tile_counts_.get(), std::array<std::byte, sizeof(cl_uint)>{}, 0,
+                                  job_.passes * part_size_ * sizeof(cl_uint));
+      const chunking chunks = context.coarse_chunks(job_.count);
+      context.run(context.kernel("total_digits", program_), chunks.count, from.keys, job_.flip,
+                  job_.passes, job_.count, chunks.size, tile_counts_, part_size_);
     }
-    shop.run(shop.kernel("sweep", program_), tiles_, from.keys, from.cargo, job_.flip, pass,
-             job_.count, ledger_, part_size_, to.keys, to.cargo);
+    context.run(context.kernel("sweep", program_), tiles_, from.keys, from.payload, job_.flip, pass,
+                job_.count, tile_counts_, part_size_, to.keys, to.payload);
   }
 
  private:
@@ -110,7 +110,7 @@ class nvidia_passes {
   program_text program_;
   std::size_t tiles_;
   std::size_t part_size_;
-  scratch ledger_;
+  scratch tile_counts_;
 };
 
 cl_ulong flip_for(const sort_key& key) {
@@ -121,29 +121,31 @@ cl_ulong flip_for(const sort_key& key) {
 
 }  // namespace
 
-sorted_pairs radix_sort(const workshop& shop, const sort_key& key, cargo carried,
+sorted_pairs radix_sort(const algorithm_context& context, const sort_key& key, payload carried,
                         std::size_t capacity) {
   const strided_values& given = key.values;
   const std::size_t width = size_of(given.type.kind);
-  const sort_job job{shop, given.type.kind, given.count, std::min(width, key.bytes), flip_for(key)};
+  const sort_job job{context, given.type.kind, given.count, std::min(width, key.bytes),
+                     flip_for(key)};
 
   sorted_pairs latest;
   pairs from{given.buffer, carried.buffer};
-  const bool is_permuted = carried.is == cargo::kind::permutation;
+  const bool is_permuted = carried.is == payload::kind::permutation;
   if (is_permuted || !given.is_dense()) {
-    latest.keys = shop.borrow(capacity * width);
+    latest.keys = context.borrow(capacity * width);
     from.keys = latest.keys.get();
-    const chunking chunks = shop.fine_chunks(job.count);
-    shop.run(shop.kernel("collect_keys", portable_program(job.kind)), chunks.count, given.buffer,
-             given.offset, given.stride, is_permuted ? carried.buffer : nullptr, job.count,
-             chunks.size, from.keys);
+    const chunking chunks = context.fine_chunks(job.count);
+    context.run(context.kernel("collect_keys", portable_program(job.kind)), chunks.count,
+                given.buffer, given.offset, given.stride, is_permuted ? carried.buffer : nullptr,
+                job.count, chunks.size, from.keys);
   }
 
   const auto run = [&](const auto& passes) {
     for (std::size_t pass = 0; pass < job.passes; ++pass) {
-      sorted_pairs next{shop.borrow(capacity * width), {}};
-      if (carried.is != cargo::kind::none) next.cargo = shop.borrow(capacity * sizeof(cl_uint));
-      const pairs to{next.keys.get(), next.cargo.get()};
+      sorted_pairs next{context.borrow(capacity * width), {}};
+      if (carried.is != payload::kind::none)
+        next.payload = context.borrow(capacity * sizeof(cl_uint));
+      const pairs to{next.keys.get(), next.payload.get()};
       passes.run(pass, std::exchange(from, to), to);
       latest = std::move(next);
     }
@@ -156,11 +158,11 @@ sorted_pairs radix_sort(const workshop& shop, const sort_key& key, cargo carried
   return latest;
 }
 
-void find_starts(const workshop& shop, const strided_values& sorted_keys, std::size_t cell_count,
-                 cl_mem starts) {
-  const chunking chunks = shop.fine_chunks(cell_count + 1);
-  shop.run(shop.kernel("find_starts", portable_program(sorted_keys.type.kind)), chunks.count,
-           sorted_keys.buffer, sorted_keys.count, cell_count + 1, chunks.size, starts);
+void find_starts(const algorithm_context& context, const strided_values& sorted_keys,
+                 std::size_t cell_count, cl_mem starts) {
+  const chunking chunks = context.fine_chunks(cell_count + 1);
+  context.run(context.kernel("find_starts", portable_program(sorted_keys.type.kind)), chunks.count,
+              sorted_keys.buffer, sorted_keys.count, cell_count + 1, chunks.size, starts);
 }
 
 }  // namespace clsoa::detail::algorithm

@@ -3,7 +3,7 @@
 #include "algorithm/expression.hpp"
 #include "algorithm/replacement.hpp"
 #include "kernels/reduce.hpp"
-#include "launch/values.hpp"
+#include "schema/value_conversion.hpp"
 
 #include <algorithm>
 #include <array>
@@ -40,22 +40,22 @@ program_text program_for(const strided_values& terms, reduction how, value_type 
           device_size(result)};
 }
 
-void reduce_chunks(const workshop& shop, const strided_values& terms, reduction how,
+void reduce_chunks(const algorithm_context& context, const strided_values& terms, reduction how,
                    value_type result, chunking chunks, const scratch& results) {
-  shop.run(shop.kernel("reduce_chunks", program_for(terms, how, result)), chunks.count,
-           terms.buffer, terms.offset, terms.count, chunks.size, results);
+  context.run(context.kernel("reduce_chunks", program_for(terms, how, result)), chunks.count,
+              terms.buffer, terms.offset, terms.count, chunks.size, results);
 }
 
 /// The device leaves a `Part` for each chunk. Combining those here saves a launch.
 template <class Part, class Total = Part>
-std::array<Total, 16> reduce_as(scalar part_kind, const workshop& shop, const strided_values& terms,
-                                reduction how) {
+std::array<Total, 16> reduce_as(scalar part_kind, const algorithm_context& context,
+                                const strided_values& terms, reduction how) {
   const value_type part{part_kind, terms.type.lanes};
   const std::size_t pitch = device_size(part) / sizeof(Part);
-  const chunking chunks = shop.coarse_chunks(terms.count, most_terms_per_item);
-  const scratch results = shop.borrow_for_host(chunks.count * device_size(part));
-  reduce_chunks(shop, terms, how, part, chunks, results);
-  const std::vector<Part> parts = shop.read<Part>(results, chunks.count * pitch);
+  const chunking chunks = context.coarse_chunks(terms.count, most_terms_per_item);
+  const scratch results = context.borrow_for_host(chunks.count * device_size(part));
+  reduce_chunks(context, terms, how, part, chunks, results);
+  const std::vector<Part> parts = context.read<Part>(results, chunks.count * pitch);
   std::array<Total, 16> totals{};
   for (std::size_t lane = 0; lane < part.lanes; ++lane) {
     Total total = parts[lane];
@@ -74,7 +74,7 @@ value_type result_type(value_type term, reduction how) {
   return {is_signed_integer(term.kind) ? scalar::i64 : scalar::u64};
 }
 
-void reduce_values(const workshop& shop, const strided_values& terms, reduction how,
+void reduce_values(const algorithm_context& context, const strided_values& terms, reduction how,
                    std::byte* result) {
   const scalar kind = terms.type.kind;
   const auto deliver = [&](scalar total_kind, const auto& totals) {
@@ -82,16 +82,16 @@ void reduce_values(const workshop& shop, const strided_values& terms, reduction 
                   on_device(result_type(terms.type, how)), result);
   };
   if (kind == scalar::f64) {
-    deliver(kind, reduce_as<double>(kind, shop, terms, how));
+    deliver(kind, reduce_as<double>(kind, context, terms, how));
   } else if (is_floating(kind)) {
     std::array<float, 16> rounded{};
-    std::ranges::transform(reduce_as<float, double>(scalar::f32, shop, terms, how), rounded.begin(),
-                           [](double total) { return static_cast<float>(total); });
+    std::ranges::transform(reduce_as<float, double>(scalar::f32, context, terms, how),
+                           rounded.begin(), [](double total) { return static_cast<float>(total); });
     deliver(scalar::f32, rounded);
   } else if (is_signed_integer(kind)) {
-    deliver(scalar::i64, reduce_as<std::int64_t>(scalar::i64, shop, terms, how));
+    deliver(scalar::i64, reduce_as<std::int64_t>(scalar::i64, context, terms, how));
   } else {
-    deliver(scalar::u64, reduce_as<std::uint64_t>(scalar::u64, shop, terms, how));
+    deliver(scalar::u64, reduce_as<std::uint64_t>(scalar::u64, context, terms, how));
   }
 }
 
@@ -106,26 +106,27 @@ void require_summable(value_type term, value_type sum) {
 
 }  // namespace
 
-void scan_values(const workshop& shop, const strided_values& terms, value_type sum_type,
+void scan_values(const algorithm_context& context, const strided_values& terms, value_type sum_type,
                  bool inclusive, cl_mem sums) {
-  const chunking chunks = shop.coarse_chunks(terms.count, most_terms_per_item);
+  const chunking chunks = context.coarse_chunks(terms.count, most_terms_per_item);
   scratch starts;
   if (chunks.count > 1) {
-    starts = shop.borrow(chunks.count * device_size(sum_type));
-    reduce_chunks(shop, terms, reduction::sum, sum_type, chunks, starts);
-    scan_values(shop, dense_values(sum_type, chunks.count, starts.get()), sum_type, false,
+    starts = context.borrow(chunks.count * device_size(sum_type));
+    reduce_chunks(context, terms, reduction::sum, sum_type, chunks, starts);
+    scan_values(context, dense_values(sum_type, chunks.count, starts.get()), sum_type, false,
                 starts.get());
   }
-  shop.run(shop.kernel("scan_chunks", program_for(terms, reduction::sum, sum_type)), chunks.count,
-           terms.buffer, terms.offset, terms.count, chunks.size, starts, inclusive, sums);
+  context.run(context.kernel("scan_chunks", program_for(terms, reduction::sum, sum_type)),
+              chunks.count, terms.buffer, terms.offset, terms.count, chunks.size, starts, inclusive,
+              sums);
 }
 
-void require_below(const workshop& shop, const strided_values& integers, std::size_t limit,
-                   std::string_view noun, std::string_view counted) {
+void require_below(const algorithm_context& context, const strided_values& integers,
+                   std::size_t limit, std::string_view noun, std::string_view counted) {
   if (integers.count == 0) return;
   // Widened and taken as unsigned, a negative number is larger than any limit.
   const std::uint64_t worst =
-      reduce_as<std::uint64_t>(scalar::u64, shop, integers, reduction::max)[0];
+      reduce_as<std::uint64_t>(scalar::u64, context, integers, reduction::max)[0];
   if (worst < limit) return;
   throw error(concat(noun, ' ',
                      is_signed_integer(integers.type.kind)
@@ -137,13 +138,13 @@ void require_below(const workshop& shop, const strided_values& integers, std::si
 void reduce(const container& records, const operand& term, reduction how,
             std::span<std::byte> result) {
   as_algorithm("reduce", records, [&] {
-    const workshop shop({&records});
-    const located_values terms = locate_values(shop, records, term);
-    require_supported(*shop.on(), terms.type, "the field");
+    const algorithm_context context({&records});
+    const located_values terms = locate_values(context, records, term);
+    require_supported(*context.on(), terms.type, "the field");
     if (result.size() < data_size(result_type(terms.type, how))) {
       throw error("this is a struct; name the field within it, as in (&Ray::origin, &Vec::x)");
     }
-    if (terms.count > 0) return reduce_values(shop, terms, how, result.data());
+    if (terms.count > 0) return reduce_values(context, terms, how, result.data());
     if (how == reduction::sum) return;
     throw error(concat("an empty container has no ", how == reduction::min ? "min" : "max"));
   });
@@ -151,15 +152,15 @@ void reduce(const container& records, const operand& term, reduction how,
 
 void scan(const container& records, container& sums, const operand& term, bool inclusive) {
   as_algorithm(inclusive ? "inclusive_scan" : "exclusive_scan", records, [&] {
-    const workshop shop({&records, &sums});
-    const located_values terms = locate_values(shop, records, term);
+    const algorithm_context context({&records, &sums});
+    const located_values terms = locate_values(context, records, term);
     const value_type sum_type = sums.type().root.value;
     require_summable(terms.type, sum_type);
-    require_supported(*shop.on(), terms.type, "the field");
-    require_supported(*shop.on(), sum_type, "the sum");
-    replacement result(shop, sums, terms.count);
+    require_supported(*context.on(), terms.type, "the field");
+    require_supported(*context.on(), sum_type, "the sum");
+    replacement result(context, sums, terms.count);
     if (terms.count > 0) {
-      scan_values(shop, terms, sum_type, inclusive, result.allocate().buffers[0].get());
+      scan_values(context, terms, sum_type, inclusive, result.allocate().buffers[0].get());
     }
     result.install();
   });

@@ -14,21 +14,21 @@ std::size_t size_or_zero(const memory& buffer) noexcept {
 
 }  // namespace
 
-replacement::replacement(const workshop& shop, container& target, std::size_t count)
-    : shop_(shop),
+replacement::replacement(const algorithm_context& context, container& target, std::size_t count)
+    : context_(context),
       target_(target),
       count_(count),
       fresh_(target.type()),
       loans_(fresh_.buffers.size()) {
   if (count == 0) return;
   const schema& type = target.type();
-  require_room(*shop.on(), type, count);
+  require_room(*context.on(), type, count);
   target.expect_records(count);
-  const column_store* store = target.prepare(shop.on(), uses_of(all_columns(type), false, true));
+  const column_store* store = target.prepare(context.on(), uses_of(all_columns(type), false, true));
   fresh_.capacity = store != nullptr ? store->device().capacity : 0;
   if (count <= fresh_.capacity) return;
   constexpr std::size_t warp = 32;  // Each plane then starts where a warp's accesses do.
-  fresh_.capacity = std::min(round_up(count, warp), max_records(*shop.on(), type));
+  fresh_.capacity = std::min(round_up(count, warp), max_records(*context.on(), type));
 }
 
 void replacement::supply(std::size_t column, scratch buffer) {
@@ -45,13 +45,13 @@ std::vector<std::size_t> replacement::missing() const {
 const columns& replacement::allocate() {
   if (count_ == 0) return fresh_;
   for (const std::size_t column : missing()) {
-    supply(column, shop_.borrow(capacity() * fresh_.type->columns[column].bytes_per_record()));
+    supply(column, context_.borrow(capacity() * fresh_.type->columns[column].bytes_per_record()));
   }
   return fresh_;
 }
 
 void replacement::install() {
-  target_.replace_records(shop_.on(), fresh_, count_);
+  target_.replace_records(context_.on(), fresh_, count_);
   for (std::size_t column = 0; column < loans_.size(); ++column) {
     const std::size_t size = size_or_zero(fresh_.buffers[column]);
     loans_[column].repay_with(size > 0 ? std::move(fresh_.buffers[column]) : memory(), size);

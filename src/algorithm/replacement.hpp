@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithm/workshop.hpp"
+#include "algorithm/algorithm_context.hpp"
 
 #include <cstddef>
 #include <vector>
@@ -12,7 +12,7 @@ namespace clsoa::detail::algorithm {
 class replacement {
  public:
   /// Throws clsoa::error if the device cannot hold `count` records, or if a column is mapped.
-  replacement(const workshop& shop, container& target, std::size_t count);
+  replacement(const algorithm_context& context, container& target, std::size_t count);
 
   /// In records; no less than the container has now.
   [[nodiscard]] std::size_t capacity() const noexcept { return fresh_.capacity; }
@@ -28,7 +28,7 @@ class replacement {
   void install();
 
  private:
-  const workshop& shop_;
+  const algorithm_context& context_;
   container& target_;
   std::size_t count_;
   columns fresh_;

@@ -1,6 +1,6 @@
 // Only the keys are sorted, each with its record's index. Every other column then moves once.
 
-#include "algorithm/bundle.hpp"
+#include "algorithm/packed_rows.hpp"
 #include "algorithm/radix_sort.hpp"
 #include "algorithm/reduce.hpp"
 #include "algorithm/replacement.hpp"
@@ -24,33 +24,33 @@ void require_indexable(std::size_t count) {
 class sorted_records {
  public:
   /// The container must not be empty. The sorted keys get room for at least `key_capacity`.
-  sorted_records(const workshop& shop, container& records, std::span<const sort_key> keys,
-                 std::size_t key_capacity = 0)
-      : result_(shop, records, records.size()) {
+  sorted_records(const algorithm_context& context, container& records,
+                 std::span<const sort_key> keys, std::size_t key_capacity = 0)
+      : result_(context, records, records.size()) {
     const std::optional<std::size_t> key_column = keys.front().values.whole_column;
     std::vector<std::size_t> others = all_columns(records.type());
     if (key_column) std::erase(others, *key_column);
 
     // A lone column of four bytes travels in place of the indices.
-    cargo carried;
+    payload carried;
     const column* lone = others.size() == 1 ? &records.type().columns[others[0]] : nullptr;
     if (keys.size() == 1 && others.empty()) {
-      carried.is = cargo::kind::none;
+      carried.is = payload::kind::none;
     } else if (keys.size() == 1 && lone != nullptr && lone->planes == 1 &&
                lone->stride == sizeof(cl_uint)) {
-      carried.is = cargo::kind::given;
+      carried.is = payload::kind::given;
     } else {
       require_indexable(records.size());
     }
-    const columns& source = shop.prepare_all(records, true);
-    const bool travels = carried.is == cargo::kind::given;
+    const columns& source = context.prepare_all(records, true);
+    const bool travels = carried.is == payload::kind::given;
     if (travels) carried.buffer = source.buffers[others[0]].get();
 
     // Each sort is stable, so the key that counts most goes last.
     sorted_pairs sorted;
     for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
-      sorted = radix_sort(shop, *key, carried, std::max(key_capacity, result_.capacity()));
-      carried = {cargo::kind::permutation, sorted.cargo.get()};
+      sorted = radix_sort(context, *key, carried, std::max(key_capacity, result_.capacity()));
+      carried = {payload::kind::permutation, sorted.payload.get()};
     }
     key_buffer_ = sorted.keys.get();
     if (key_column) {
@@ -59,9 +59,9 @@ class sorted_records {
       keys_ = std::move(sorted.keys);
     }
     if (travels) {
-      result_.supply(others[0], std::move(sorted.cargo));
+      result_.supply(others[0], std::move(sorted.payload));
     } else {
-      gather_at_random(shop, source, records.size(), result_.allocate(), others,
+      gather_at_random(context, source, records.size(), result_.allocate(), others,
                        {carried.buffer, records.size()});
     }
   }
@@ -83,13 +83,13 @@ class sorted_records {
 
 void sort(container& records, std::span<const operand> keys) {
   as_algorithm("sort", records, [&] {
-    const workshop shop({&records});
+    const algorithm_context context({&records});
     std::vector<located_values> located;
     std::vector<sort_key> order;
     for (const operand& key : keys) {
-      order.push_back({located.emplace_back(locate_values(shop, records, key)), key.descending});
+      order.push_back({located.emplace_back(locate_values(context, records, key)), key.descending});
     }
-    if (records.size() > 1) sorted_records(shop, records, order).install();
+    if (records.size() > 1) sorted_records(context, records, order).install();
   });
 }
 
@@ -99,15 +99,15 @@ void sort_by_key(const container& keys, container* sorted_keys, container& recor
     if (keys.size() != records.size()) {
       throw error(concat("there are ", keys.size(), " keys; give one for each record"));
     }
-    const workshop shop({&keys, &records});
+    const algorithm_context context({&keys, &records});
     if (records.size() < 2) return;
-    sort_key key{own_values(shop, keys), descending};
-    if (&keys == &records) return sorted_records(shop, records, {&key, 1}).install();
+    sort_key key{own_values(context, keys), descending};
+    if (&keys == &records) return sorted_records(context, records, {&key, 1}).install();
 
     key.values.whole_column.reset();
-    if (sorted_keys == nullptr) return sorted_records(shop, records, {&key, 1}).install();
-    replacement new_keys(shop, *sorted_keys, keys.size());
-    sorted_records sorted(shop, records, {&key, 1}, new_keys.capacity());
+    if (sorted_keys == nullptr) return sorted_records(context, records, {&key, 1}).install();
+    replacement new_keys(context, *sorted_keys, keys.size());
+    sorted_records sorted(context, records, {&key, 1}, new_keys.capacity());
     new_keys.supply(0, sorted.take_keys());
     sorted.install();
     new_keys.install();
@@ -117,13 +117,13 @@ void sort_by_key(const container& keys, container* sorted_keys, container& recor
 void sort_by_key(cl_mem keys, scalar kind, bool sorts_keys, container& records, bool descending) {
   as_algorithm("sort_by_key", records, [&] {
     if (records.size() == 0) return;
-    const workshop shop({&records});
+    const algorithm_context context({&records});
     const std::size_t bytes = records.size() * size_of(kind);
     in_context([] { return std::string("the keys"); },
-               [&] { require_buffer(*shop.on(), keys, bytes); });
+               [&] { require_buffer(*context.on(), keys, bytes); });
     const sort_key key{dense_values({kind}, records.size(), keys), descending};
-    sorted_records sorted(shop, records, {&key, 1});
-    if (sorts_keys) shop.on()->stream().copy(sorted.keys(), 0, keys, 0, bytes);
+    sorted_records sorted(context, records, {&key, 1});
+    if (sorts_keys) context.on()->stream().copy(sorted.keys(), 0, keys, 0, bytes);
     sorted.install();
   });
 }
@@ -132,19 +132,20 @@ void bin(container& records, container& starts, std::size_t cell_count, const op
   as_algorithm("bin", records, [&] {
     if (&records == &starts) throw error("the records and the starts are one container");
     require_indexable(records.size());
-    const workshop shop({&records, &starts});
-    require_room(*shop.on(), starts.type(), cell_count);  // Before adding one can overflow.
-    const located_values cells = locate_values(shop, records, cell);
-    require_below(shop, cells, cell_count, "cell", "cells");
-    replacement new_starts(shop, starts, cell_count + 1);
+    const algorithm_context context({&records, &starts});
+    require_room(*context.on(), starts.type(), cell_count);  // Before adding one can overflow.
+    const located_values cells = locate_values(context, records, cell);
+    require_below(context, cells, cell_count, "cell", "cells");
+    replacement new_starts(context, starts, cell_count + 1);
     cl_mem start_buffer = new_starts.allocate().buffers[0].get();
 
     sort_key key{cells};
     key.values.type.kind = without_sign(cells.type.kind);
     key.bytes = (static_cast<std::size_t>(std::bit_width((cell_count - 1) | 1)) + 7) / 8;
     std::optional<sorted_records> sorted;
-    if (records.size() > 0) sorted.emplace(shop, records, std::span(&key, 1));
-    find_starts(shop, dense_values(key.values.type, cells.count, sorted ? sorted->keys() : nullptr),
+    if (records.size() > 0) sorted.emplace(context, records, std::span(&key, 1));
+    find_starts(context,
+                dense_values(key.values.type, cells.count, sorted ? sorted->keys() : nullptr),
                 cell_count, start_buffer);
     new_starts.install();
     if (sorted) sorted->install();

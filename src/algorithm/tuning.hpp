@@ -21,8 +21,8 @@ struct algorithm_tuning {
   std::size_t largest_group = 256;
   /// Filters work on this many records at a time, so that 32-bit indices serve for any number.
   std::size_t window = std::size_t{1} << 28;
-  /// Planes of fewer records stay in the cache, and gain nothing from being bundled.
-  std::size_t fewest_bundled = std::size_t{1} << 22;
+  /// Planes of fewer records stay in the cache, and gain nothing from being packed.
+  std::size_t fewest_packed = std::size_t{1} << 22;
 };
 
 inline algorithm_tuning tuning;

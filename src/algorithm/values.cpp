@@ -20,16 +20,17 @@ const field& field_around(const schema& record, byte_range member) {
                      "computed<float>(\"r.weights[2]\")"));
 }
 
-located_values compute(const workshop& shop, const container& records, const operand& what) {
+located_values compute(const algorithm_context& context, const container& records,
+                       const operand& what) {
   const value_type type = what.formula_type;
-  require_supported(*shop.on(), type, "the computed value");
-  const bound_expression formula(shop, records, *what.formula,
+  require_supported(*context.on(), type, "the computed value");
+  const bound_expression formula(context, records, *what.formula,
                                  {expression_form::kind::value, type});
   located_values result{dense_values(type, records.size(), nullptr)};
   if (result.count == 0) return result;
-  result.computed = shop.borrow(result.count * result.stride);
+  result.computed = context.borrow(result.count * result.stride);
   result.buffer = result.computed.get();
-  const chunking chunks = shop.fine_chunks(result.count);
+  const chunking chunks = context.fine_chunks(result.count);
   formula.run(chunks.count, argument_pack(result.count, chunks.size, result.buffer));
   return result;
 }
@@ -40,8 +41,9 @@ strided_values dense_values(value_type type, std::size_t count, cl_mem buffer) {
   return {.type = type, .count = count, .buffer = buffer, .stride = device_size(type)};
 }
 
-located_values locate_values(const workshop& shop, const container& records, const operand& what) {
-  if (what.formula != nullptr) return compute(shop, records, what);
+located_values locate_values(const algorithm_context& context, const container& records,
+                             const operand& what) {
+  if (what.formula != nullptr) return compute(context, records, what);
   const schema& record = records.type();
   const field& leaf = field_around(record, what.member);
   const bool is_lane = what.member.size < data_size(leaf.type);
@@ -55,13 +57,13 @@ located_values locate_values(const workshop& shop, const container& records, con
   if (record.is_plain(leaf) && !is_lane) result.whole_column = leaf.column;
   if (result.count > 0) {
     const column_use use{leaf.column};
-    result.buffer = records.prepare(shop.on(), {&use, 1})->device().buffers[leaf.column].get();
+    result.buffer = records.prepare(context.on(), {&use, 1})->device().buffers[leaf.column].get();
   }
   return result;
 }
 
-strided_values own_values(const workshop& shop, const container& values) {
-  return locate_values(shop, values, {{0, values.type().record_size()}});
+strided_values own_values(const algorithm_context& context, const container& values) {
+  return locate_values(context, values, {{0, values.type().record_size()}});
 }
 
 bool is_floating(scalar kind) {

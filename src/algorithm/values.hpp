@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithm/workshop.hpp"
+#include "algorithm/algorithm_context.hpp"
 
 #include <clsoa/detail/algorithm_core.hpp>
 
@@ -31,10 +31,11 @@ struct located_values : strided_values {
 };
 
 /// Uploads only the columns that the operand needs. Throws clsoa::error if it is not one field.
-located_values locate_values(const workshop& shop, const container& records, const operand& what);
+located_values locate_values(const algorithm_context& context, const container& records,
+                             const operand& what);
 
 /// The values of a container of bare scalars or vectors.
-strided_values own_values(const workshop& shop, const container& values);
+strided_values own_values(const algorithm_context& context, const container& values);
 
 bool is_floating(scalar kind);
 bool is_signed_integer(scalar kind);

@@ -1,7 +1,7 @@
 #include "launch/argument_checks.hpp"
 
-#include "launch/values.hpp"
 #include "schema/text.hpp"
+#include "schema/value_conversion.hpp"
 
 #include <clsoa/detail/container.hpp>
 #include <clsoa/error.hpp>
@@ -31,12 +31,12 @@ std::string describe(const argument& given) {
                 type.is_value() ? "" : concat(" (", type.display_name(*leaf), ')'));
 }
 
-std::string advice(const port& target, const argument& given) {
+std::string advice(const argument_slot& target, const argument& given) {
   const bool is_records = given.kind == argument_kind::container && column_of(given) == nullptr;
-  if (is_records && target.kind == port_kind::pointer) {
+  if (is_records && target.kind == slot_kind::pointer) {
     return "; declare it with SOA_PARAMS, or pass one column with field()";
   }
-  if (given.kind == argument_kind::block && target.kind == port_kind::value) {
+  if (given.kind == argument_kind::block && target.kind == slot_kind::value) {
     return "; declare it with SOA_BLOCK_PARAMS, since host and device may lay a struct out "
            "differently";
   }
@@ -51,11 +51,11 @@ std::string advice(const port& target, const argument& given) {
   return "";
 }
 
-bool is_same_type(const port& target, const schema& type) {
+bool is_same_type(const argument_slot& target, const schema& type) {
   return target.fingerprint == type.fingerprint && target.type_name == type.root.type_name;
 }
 
-bool points_to(const port& target, value_type element) {
+bool points_to(const argument_slot& target, value_type element) {
   if (!target.value) return true;  // The kernel may lay out a struct or void as it likes.
   element = on_device(element);
   // Three lanes and four take the same room.
@@ -63,33 +63,33 @@ bool points_to(const port& target, value_type element) {
          lanes_fit(element, *target.value);
 }
 
-bool fits_container(const port& target, const argument& given) {
+bool fits_container(const argument_slot& target, const argument& given) {
   const field* leaf = column_of(given);
   if (leaf == nullptr)
-    return target.kind == port_kind::view && is_same_type(target, view_of(given));
-  return target.kind == port_kind::pointer &&
+    return target.kind == slot_kind::view && is_same_type(target, view_of(given));
+  return target.kind == slot_kind::pointer &&
          points_to(target, leaf->packed ? value_type{leaf->type.kind, 1} : leaf->type);
 }
 
-bool fits(const port& target, const argument& given) {
+bool fits(const argument_slot& target, const argument& given) {
   switch (given.kind) {
     case argument_kind::value:
-      if (target.kind != port_kind::value) return false;
+      if (target.kind != slot_kind::value) return false;
       if (target.value) return lanes_fit(given.value, *target.value);
       // PoCL does not check the size of a struct.
       return target.struct_size == 0 || target.struct_size == device_size(given.value);
     case argument_kind::block:
-      return target.kind == port_kind::block && is_same_type(target, *given.block);
+      return target.kind == slot_kind::block && is_same_type(target, *given.block);
     case argument_kind::container:
       return fits_container(target, given);
     case argument_kind::buffer:
-      if (target.kind == port_kind::image) return !given.is_typed;
-      return target.kind == port_kind::pointer &&
+      if (target.kind == slot_kind::image) return !given.is_typed;
+      return target.kind == slot_kind::pointer &&
              (!given.is_typed || points_to(target, given.value));
     case argument_kind::local:
-      return target.kind == port_kind::local;
+      return target.kind == slot_kind::local;
     case argument_kind::sampler:
-      return target.kind == port_kind::sampler;
+      return target.kind == slot_kind::sampler;
   }
   return false;
 }
@@ -115,11 +115,11 @@ const schema& view_of(const argument& given) {
   return given.subset != nullptr ? *given.subset->narrow : given.source->type();
 }
 
-void check_argument(const port& target, const argument& given) {
+void check_argument(const argument_slot& target, const argument& given) {
   if (given.kind == argument_kind::container) {
     if (const field* leaf = column_of(given)) require_plain_pointer(given.source->type(), *leaf);
   }
-  if (target.kind == port_kind::unknown) return;
+  if (target.kind == slot_kind::unknown) return;
   if (!fits(target, given)) {
     throw error(concat("expected ", target.expectation(), ", got ", describe(given),
                        advice(target, given)));
@@ -131,7 +131,7 @@ void check_argument(const port& target, const argument& given) {
   if (given.read_only && !target.declared_const) {
     throw error(
         concat("it is const, but the kernel may write it; declare it ",
-               target.kind == port_kind::view ? "with SOA_CONST_PARAMS" : "as a pointer to const"));
+               target.kind == slot_kind::view ? "with SOA_CONST_PARAMS" : "as a pointer to const"));
   }
   if (given.write_only && target.declared_const) {
     throw error("it is passed as write_only, but the kernel declares it const");

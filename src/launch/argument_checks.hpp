@@ -14,6 +14,6 @@ const field* column_of(const argument& given);
 const schema& view_of(const argument& given);
 
 /// Throws clsoa::error, saying what was expected and what was given, unless the argument fits.
-void check_argument(const port& target, const argument& given);
+void check_argument(const argument_slot& target, const argument& given);
 
 }  // namespace clsoa::detail

@@ -1,8 +1,8 @@
 #include "launch/binder.hpp"
 
 #include "launch/argument_checks.hpp"
-#include "launch/values.hpp"
 #include "schema/text.hpp"
+#include "schema/value_conversion.hpp"
 #include "storage/column_store.hpp"
 
 #include <algorithm>
@@ -41,7 +41,7 @@ void binder::set(cl_uint index, std::size_t size, const void* value) {
 void binder::set_buffer(cl_uint index, const bound_buffer& each) {
   set(index, sizeof(cl_mem), &each.buffer);
   if (each.buffer != nullptr) buffers_.push_back(each);
-  if (each.buffer != nullptr && each.writes && each.from.target->kind != port_kind::image) {
+  if (each.buffer != nullptr && each.writes && each.from.target->kind != slot_kind::image) {
     written_buffers_.push_back(each.buffer);
   }
   if (!traced_.empty()) trace_buffer(index, each.from);
@@ -53,7 +53,7 @@ void binder::trace_buffer(cl_uint index, const origin& from, const traced_column
   traced_[index].column = column;
 }
 
-cl_uint binder::add(const port& target, const argument& given) {
+cl_uint binder::add(const argument_slot& target, const argument& given) {
   const origin from{&target, ++position_};
   return in_context([&] { return concat(label(), ", ", label(from)); },
                     [&]() -> cl_uint {
@@ -82,7 +82,7 @@ cl_uint binder::add(const port& target, const argument& given) {
                     });
 }
 
-void binder::add_value(const port& target, const argument& given) {
+void binder::add_value(const argument_slot& target, const argument& given) {
   const value_type declared = target.value.value_or(on_device(given.value));
   if (declared == given.value && declared.lanes != 3) {  // Three lanes need a fourth.
     return set(target.first, device_size(declared), given.data);
@@ -93,12 +93,12 @@ void binder::add_value(const port& target, const argument& given) {
 }
 
 void binder::add_memory(const origin& from, const argument& given) {
-  const port& target = *from.target;
+  const argument_slot& target = *from.target;
   set_buffer(target.first, {given.buffer, from, !target.read_only, target.is_restrict});
 }
 
 cl_uint binder::add_container(const origin& from, const argument& given) {
-  const port& target = *from.target;
+  const argument_slot& target = *from.target;
   column_use how{0, !given.write_only, !target.read_only};
   if (const field* leaf = column_of(given)) {
     how.column = leaf->column;

@@ -35,8 +35,8 @@ class binder {
   void reset() noexcept;
 
   /// Sets the argument at once, unless it holds a container. Returns how many parameters it fills.
-  /// A port of unknown kind takes whatever it is given. It must outlive `apply`.
-  cl_uint add(const port& target, const argument& given);
+  /// A argument_slot of unknown kind takes whatever it is given. It must outlive `apply`.
+  cl_uint add(const argument_slot& target, const argument& given);
 
   /// The queue of the first container that has one, or null.
   [[nodiscard]] runtime_ptr known_owner() const;
@@ -53,7 +53,7 @@ class binder {
 
  private:
   struct origin {
-    const port* target = nullptr;
+    const argument_slot* target = nullptr;
     std::size_t position = 0;
     const block_handle* member = nullptr;
   };
@@ -84,7 +84,7 @@ class binder {
   void set_buffer(cl_uint index, const bound_buffer& each);
   void trace_buffer(cl_uint index, const origin& from, const traced_column& column = {});
 
-  void add_value(const port& target, const argument& given);
+  void add_value(const argument_slot& target, const argument& given);
   void add_memory(const origin& from, const argument& given);
   cl_uint add_container(const origin& from, const argument& given);
   cl_uint add_block(const origin& from, const argument& given);

@@ -27,34 +27,34 @@ handle<cl_kernel> create_kernel(const program_state& program, const std::string&
   return kernel;
 }
 
-std::vector<port> ports_of(const program_state& program, cl_kernel kernel) {
-  std::optional<std::vector<port>> ports = read_signature(kernel);
-  if (!ports) {
+std::vector<argument_slot> slots_of(const program_state& program, cl_kernel kernel) {
+  std::optional<std::vector<argument_slot>> slots = read_signature(kernel);
+  if (!slots) {
     throw error(
         "the driver gives no argument information, so nothing can be checked; use "
         "clsoa::set_args, which needs none",
         CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
   }
-  program.complete(*ports);
-  return std::move(*ports);
+  program.complete(*slots);
+  return std::move(*slots);
 }
 
 /// No CPU driver enforces these limits, so a program would fail only when moved to another.
-void check_parameter_space(const program_state& program, const std::vector<port>& ports) {
+void check_parameter_space(const program_state& program, const std::vector<argument_slot>& slots) {
   const capabilities& caps = program.owner()->caps();
   const auto constants =
-      static_cast<std::size_t>(std::ranges::count(ports, true, &port::is_constant));
+      static_cast<std::size_t>(std::ranges::count(slots, true, &argument_slot::is_constant));
   if (constants > caps.max_constant_parameters) {
     throw error(concat("it has ", constants, " constant pointers, but ", in_quotes(caps.name),
                        " allows ", caps.max_constant_parameters, "; make some global const"));
   }
   std::size_t count = 0;
   std::size_t bytes = 0;
-  for (const port& each : ports) {
+  for (const argument_slot& each : slots) {
     count += each.count;
     bytes += each.pointers * caps.pointer_size;
     std::size_t values = each.count - each.pointers;
-    if (each.kind == port_kind::block) {
+    if (each.kind == slot_kind::block) {
       bytes += program.block_size(each);
       --values;
     }
@@ -76,10 +76,10 @@ class kernel_state {
       : owner_(program.owner()),
         kernel_(create_kernel(program, name)),
         binder_(kernel_.get(), name),
-        ports_(named([&] { return ports_of(program, kernel_.get()); })),
-        limits_(*owner_, kernel_.get(), program.private_copies().of(ports_)) {
+        slots_(named([&] { return slots_of(program, kernel_.get()); })),
+        limits_(*owner_, kernel_.get(), program.private_copies().of(slots_)) {
     named([&] {
-      check_parameter_space(program, ports_);
+      check_parameter_space(program, slots_);
       check_local_memory();
     });
   }
@@ -98,7 +98,7 @@ class kernel_state {
     std::unique_lock lock(mutex_);
     binder_.reset();
     for (std::size_t index = 0; index < arguments.size(); ++index) {
-      binder_.add(ports_[index], arguments[index]);
+      binder_.add(slots_[index], arguments[index]);
     }
     named([&] { check_local_memory(); });
     if (is_empty) return owner_->stream().marker();  // Some drivers refuse an empty launch.
@@ -140,12 +140,12 @@ class kernel_state {
   }
 
   void check_count(std::size_t given) const {
-    if (given == ports_.size()) return;
+    if (given == slots_.size()) return;
     std::vector<std::string> names;
-    names.reserve(ports_.size());
-    for (const port& each : ports_) names.push_back(each.name);
-    throw error(concat("expected ", ports_.size(),
-                       ports_.size() == 1 ? " argument (" : " arguments (", join(names, ", "),
+    names.reserve(slots_.size());
+    for (const argument_slot& each : slots_) names.push_back(each.name);
+    throw error(concat("expected ", slots_.size(),
+                       slots_.size() == 1 ? " argument (" : " arguments (", join(names, ", "),
                        "), got ", given));
   }
 
@@ -164,7 +164,7 @@ class kernel_state {
   handle<cl_kernel> kernel_;
   std::mutex mutex_;
   binder binder_;
-  std::vector<port> ports_;
+  std::vector<argument_slot> slots_;
   group_limits limits_;
 };
 

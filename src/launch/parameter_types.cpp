@@ -11,17 +11,17 @@
 namespace clsoa::detail {
 namespace {
 
-bool needs_probe(const port& target) {
+bool needs_probe(const argument_slot& target) {
   const std::string& name = target.type_name;
   // Arrays and structs without a name are reported in forms that cannot be compiled.
   if (target.value || name.empty() || name.find_first_of("([,") != name.npos) return false;
-  if (target.kind == port_kind::value) return true;
-  return target.kind == port_kind::pointer && name != "void" && !name.starts_with("struct ") &&
+  if (target.kind == slot_kind::value) return true;
+  return target.kind == slot_kind::pointer && name != "void" && !name.starts_with("struct ") &&
          !name.starts_with("union ");
 }
 
-std::vector<port> ports_of_all_kernels(cl_program program) {
-  std::vector<port> all;
+std::vector<argument_slot> slots_of_all_kernels(cl_program program) {
+  std::vector<argument_slot> all;
   std::istringstream names(
       query<std::string>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_KERNEL_NAMES}));
   for (std::string name; std::getline(names, name, ';');) {
@@ -30,8 +30,8 @@ std::vector<port> ports_of_all_kernels(cl_program program) {
     // A kernel that the driver cannot use must not keep the others from running.
     if (status == CL_INVALID_KERNEL_NAME || status == CL_INVALID_KERNEL_DEFINITION) continue;
     check(status, concat("creating kernel ", in_quotes(name)));
-    if (const auto ports = read_signature(kernel.get())) {
-      all.insert(all.end(), ports->begin(), ports->end());
+    if (const auto slots = read_signature(kernel.get())) {
+      all.insert(all.end(), slots->begin(), slots->end());
     }
   }
   return all;
@@ -46,8 +46,8 @@ parameter_types::parameter_types(const runtime& owner, cl_program built, const s
     if (each.type->handles.empty()) known_.try_emplace(each.type->root.type_name);
   }
   std::map<std::string, bool> is_passed_by_value;
-  for (const port& each : ports_of_all_kernels(built)) {
-    const bool by_value = each.kind == port_kind::value;
+  for (const argument_slot& each : slots_of_all_kernels(built)) {
+    const bool by_value = each.kind == slot_kind::value;
     if (!needs_probe(each) || (!by_value && known_.contains(each.type_name))) continue;
     is_passed_by_value[each.type_name] |= by_value;
   }
@@ -76,7 +76,7 @@ parameter_types::parameter_types(const runtime& owner, cl_program built, const s
   }
 }
 
-void parameter_types::resolve(port& target) const {
+void parameter_types::resolve(argument_slot& target) const {
   if (!needs_probe(target)) return;
   const auto found = known_.find(target.type_name);
   target.is_unresolved = found == known_.end();

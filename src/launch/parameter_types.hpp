@@ -22,8 +22,8 @@ class parameter_types {
   parameter_types(const runtime& owner, cl_program built, const std::string& source,
                   const std::string& options, std::span<const prelude_type> records);
 
-  /// Fills in the port's `value` or `struct_size`, or else sets `is_unresolved`.
-  void resolve(port& target) const;
+  /// Fills in the argument_slot's `value` or `struct_size`, or else sets `is_unresolved`.
+  void resolve(argument_slot& target) const;
 
   /// The compiler's messages if the second build failed.
   [[nodiscard]] const std::string& failure() const noexcept { return failure_; }

@@ -44,11 +44,11 @@ private_memory::private_memory(std::span<const prelude_type> types, const source
   }
 }
 
-private_bytes private_memory::of(std::span<const port> ports) const {
+private_bytes private_memory::of(std::span<const argument_slot> slots) const {
   private_bytes total;
-  for (const port& each : ports) {
-    if (each.kind != port_kind::view && each.kind != port_kind::block) continue;
-    const auto& known = each.kind == port_kind::view ? views_ : blocks_;
+  for (const argument_slot& each : slots) {
+    if (each.kind != slot_kind::view && each.kind != slot_kind::block) continue;
+    const auto& known = each.kind == slot_kind::view ? views_ : blocks_;
     if (const auto found = known.find(each.type_name); found != known.end()) {
       include_in(total, found->second);
     }

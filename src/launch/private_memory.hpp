@@ -26,7 +26,7 @@ class private_memory {
   /// `types` lists records before the blocks that point to them.
   private_memory(std::span<const prelude_type> types, const source_scan& source);
 
-  [[nodiscard]] private_bytes of(std::span<const port> ports) const;
+  [[nodiscard]] private_bytes of(std::span<const argument_slot> slots) const;
 
  private:
   std::map<std::string, private_bytes> views_;

@@ -104,15 +104,15 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
   }
 }
 
-std::size_t program_state::block_size(const port& block) const {
+std::size_t program_state::block_size(const argument_slot& block) const {
   const auto found = std::find_if(types_.begin(), types_.end(), [&](const prelude_type& each) {
     return each.type->root.type_name == block.type_name;
   });
   return found != types_.end() ? block_values(*found->type).size : 0;
 }
 
-void program_state::complete(std::span<port> ports) const {
-  for (port& each : ports) {
+void program_state::complete(std::span<argument_slot> slots) const {
+  for (argument_slot& each : slots) {
     parameter_types_.resolve(each);
     if (may_drop_const_) each.distrust_const();
   }

@@ -26,10 +26,10 @@ class program_state {
   [[nodiscard]] const std::string& log() const noexcept { return log_; }
 
   /// The bytes of a block's by-value parameter; zero if the program was not built for it.
-  [[nodiscard]] std::size_t block_size(const port& block) const;
+  [[nodiscard]] std::size_t block_size(const argument_slot& block) const;
 
   /// Adds what drivers do not report: what a typedef stands for, and whether const can be trusted.
-  void complete(std::span<port> ports) const;
+  void complete(std::span<argument_slot> slots) const;
 
   [[nodiscard]] const private_memory& private_copies() const noexcept { return private_copies_; }
 

@@ -11,16 +11,16 @@
 namespace clsoa::detail {
 namespace {
 
-port port_at(const std::optional<std::vector<port>>& signature, cl_uint index,
-             const binder& kernel) {
+argument_slot slot_at(const std::optional<std::vector<argument_slot>>& signature, cl_uint index,
+                      const binder& kernel) {
   if (!signature) {
-    port unknown;
+    argument_slot unknown;
     unknown.first = index;
     return unknown;
   }
-  const auto found = std::find_if(signature->begin(), signature->end(), [&](const port& each) {
-    return each.first + each.count > index;
-  });
+  const auto found =
+      std::find_if(signature->begin(), signature->end(),
+                   [&](const argument_slot& each) { return each.first + each.count > index; });
   if (found == signature->end()) {
     throw error(concat(kernel.label(), " has no parameter ", index), CL_INVALID_ARG_INDEX);
   }
@@ -51,10 +51,10 @@ cl_uint set_arguments(cl_kernel kernel, cl_uint first, std::span<const argument>
   if (kernel == nullptr) throw error("set_args: the kernel is null", CL_INVALID_KERNEL);
   binder bound(
       kernel, query<std::string>(clGetKernelInfo, kernel, cl_kernel_info{CL_KERNEL_FUNCTION_NAME}));
-  const std::optional<std::vector<port>> signature = read_signature(kernel);
-  std::deque<port> ports;
+  const std::optional<std::vector<argument_slot>> signature = read_signature(kernel);
+  std::deque<argument_slot> slots;
   for (const argument& each : arguments) {
-    first += bound.add(ports.emplace_back(port_at(signature, first, bound)), each);
+    first += bound.add(slots.emplace_back(slot_at(signature, first, bound)), each);
   }
   bound.apply(bound.has_containers() ? runtime_for(kernel, bound) : nullptr);
   bound.hand_over();

@@ -15,8 +15,8 @@ T ask(cl_kernel kernel, cl_uint index, cl_kernel_arg_info what) {
   return query<T>(clGetKernelArgInfo, kernel, index, what);
 }
 
-port read_parameter(cl_kernel kernel, cl_uint index) {
-  port result;
+argument_slot read_parameter(cl_kernel kernel, cl_uint index) {
+  argument_slot result;
   result.first = index;
   result.name = ask<std::string>(kernel, index, CL_KERNEL_ARG_NAME);
   result.type_name = ask<std::string>(kernel, index, CL_KERNEL_ARG_TYPE_NAME);
@@ -28,37 +28,37 @@ port read_parameter(cl_kernel kernel, cl_uint index) {
       ask<cl_kernel_arg_access_qualifier>(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
 
   if (access != CL_KERNEL_ARG_ACCESS_NONE) {
-    result.kind = port_kind::image;
+    result.kind = slot_kind::image;
   } else if (result.type_name == "sampler_t") {
-    result.kind = port_kind::sampler;
+    result.kind = slot_kind::sampler;
   } else if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
-    result.kind = port_kind::value;
+    result.kind = slot_kind::value;
   } else {
-    result.kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? port_kind::local : port_kind::pointer;
+    result.kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? slot_kind::local : slot_kind::pointer;
     result.type_name.erase(result.type_name.find_last_not_of("* ") + 1);
     result.is_constant = space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
     result.read_only = result.is_constant || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
     result.declared_const = result.read_only;
     result.is_restrict = (qualifiers & CL_KERNEL_ARG_TYPE_RESTRICT) != 0;
   }
-  result.pointers = result.kind == port_kind::value ? 0 : 1;
+  result.pointers = result.kind == slot_kind::value ? 0 : 1;
   if (result.type_name.starts_with("unsigned ")) result.type_name.replace(0, 9, "u");
   result.value = parse_device_name(result.type_name);
   return result;
 }
 
 /// Some drivers answer with these instead of saying that they have no information.
-bool are_placeholders(const std::vector<port>& ports) {
-  const auto is_unnamed = [](const port& each) { return each.name.empty(); };
-  const auto is_opaque = [](const port& each) {
+bool are_placeholders(const std::vector<argument_slot>& slots) {
+  const auto is_unnamed = [](const argument_slot& each) { return each.name.empty(); };
+  const auto is_opaque = [](const argument_slot& each) {
     return each.name.starts_with("__opaque") || each.type_name.starts_with("__opaque") ||
            (each.type_name.empty() && !each.name.empty());
   };
   // A source may leave an unused parameter without a name.
   const bool has_pointer =
-      std::ranges::any_of(ports, [](const port& each) { return each.pointers > 0; });
-  return std::ranges::any_of(ports, is_opaque) ||
-         (std::ranges::all_of(ports, is_unnamed) && (has_pointer || ports.size() > 1));
+      std::ranges::any_of(slots, [](const argument_slot& each) { return each.pointers > 0; });
+  return std::ranges::any_of(slots, is_opaque) ||
+         (std::ranges::all_of(slots, is_unnamed) && (has_pointer || slots.size() > 1));
 }
 
 bool was_built_without_warnings(cl_kernel kernel) {
@@ -76,22 +76,22 @@ bool was_built_without_warnings(cl_kernel kernel) {
 
 }  // namespace
 
-std::string port::expectation() const {
+std::string argument_slot::expectation() const {
   switch (kind) {
-    case port_kind::view:
+    case slot_kind::view:
       return "records of " + type_name;
-    case port_kind::block:
+    case slot_kind::block:
       return "a block of " + type_name;
-    case port_kind::pointer:
+    case slot_kind::pointer:
       return concat("a buffer or column of ", type_name);
-    case port_kind::local:
+    case slot_kind::local:
       return "cl::Local(bytes)";
     default:
       return "a value of " + type_name;
   }
 }
 
-std::optional<std::vector<port>> read_signature(cl_kernel kernel) {
+std::optional<std::vector<argument_slot>> read_signature(cl_kernel kernel) {
   const auto count = query<cl_uint>(clGetKernelInfo, kernel, cl_kernel_info{CL_KERNEL_NUM_ARGS});
   std::size_t size = 0;
   if (count > 0 && clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, nullptr, &size) ==
@@ -99,32 +99,32 @@ std::optional<std::vector<port>> read_signature(cl_kernel kernel) {
     return std::nullopt;
   }
 
-  std::vector<port> ports;
+  std::vector<argument_slot> slots;
   std::optional<parameter_group> group;
   for (cl_uint index = 0; index < count; ++index) {
-    port next = read_parameter(kernel, index);
+    argument_slot next = read_parameter(kernel, index);
     if (group && group->includes(next.name)) {
-      ++ports.back().count;
-      ports.back().pointers += next.pointers;
-      ports.back().read_only = next.read_only;  // A view ends in a column, and all are alike.
-      ports.back().declared_const = next.declared_const;
+      ++slots.back().count;
+      slots.back().pointers += next.pointers;
+      slots.back().read_only = next.read_only;  // A view ends in a column, and all are alike.
+      slots.back().declared_const = next.declared_const;
       continue;
     }
     group = parse_parameter_group(next.name);
     if (group) {
-      next.kind = group->is_block ? port_kind::block : port_kind::view;
+      next.kind = group->is_block ? slot_kind::block : slot_kind::view;
       next.name = group->name;
       next.type_name = group->type_name;
       next.fingerprint = group->fingerprint;
       next.value.reset();
     }
-    ports.push_back(std::move(next));
+    slots.push_back(std::move(next));
   }
-  if (are_placeholders(ports)) return std::nullopt;
+  if (are_placeholders(slots)) return std::nullopt;
   if (was_built_without_warnings(kernel)) {
-    for (port& each : ports) each.distrust_const();
+    for (argument_slot& each : slots) each.distrust_const();
   }
-  return ports;
+  return slots;
 }
 
 }  // namespace clsoa::detail

@@ -10,11 +10,11 @@
 
 namespace clsoa::detail {
 
-enum class port_kind : std::uint8_t { value, pointer, local, image, sampler, view, block, unknown };
+enum class slot_kind : std::uint8_t { value, pointer, local, image, sampler, view, block, unknown };
 
 /// The parameters that one host argument fills.
-struct port {
-  port_kind kind = port_kind::unknown;
+struct argument_slot {
+  slot_kind kind = slot_kind::unknown;
   cl_uint first = 0;
   cl_uint count = 1;
   std::string name;
@@ -42,6 +42,6 @@ struct port {
 
 /// Nothing if the kernel was built without argument information, or the driver gives placeholders.
 /// If it was built with -w, no `const` is trusted.
-std::optional<std::vector<port>> read_signature(cl_kernel kernel);
+std::optional<std::vector<argument_slot>> read_signature(cl_kernel kernel);
 
 }  // namespace clsoa::detail

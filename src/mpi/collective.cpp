@@ -74,7 +74,7 @@ collective::collective(MPI_Comm ranks, std::string_view name) : ranks_(ranks), n
   size_ = static_cast<std::size_t>(size);
 }
 
-tally collective::begin(const std::function<announcement()>& work) const {
+rank_counts collective::begin(const std::function<announcement()>& work) const {
   announcement own;
   const outcome result([&] { own = work(); });
   own.counts.resize(size_);
@@ -95,7 +95,7 @@ tally collective::begin(const std::function<announcement()>& work) const {
   for (std::size_t from = 0; from < size_; ++from) {
     if (heard[from].failed != 0) fail(from, result);
   }
-  tally counts(size_);
+  rank_counts counts(size_);
   for (std::size_t from = 0; from < size_; ++from) {
     counts[from] = heard[from].count;
     if (heard[from].intent == heard[0].intent) continue;
@@ -114,8 +114,8 @@ void collective::step(const std::function<void()>& work) const {
   if (std::cmp_less(first, size_)) fail(static_cast<std::size_t>(first), result);
 }
 
-std::string collective::text_of(std::size_t speaker, std::string own) const {
-  const auto root = static_cast<int>(speaker);
+std::string collective::text_of(std::size_t sender, std::string own) const {
+  const auto root = static_cast<int>(sender);
   auto length = static_cast<int>(own.size());
   check_mpi(MPI_Bcast(&length, 1, MPI_INT, root, ranks_), "MPI_Bcast");
   own.resize(static_cast<std::size_t>(length));
@@ -123,10 +123,10 @@ std::string collective::text_of(std::size_t speaker, std::string own) const {
   return own;
 }
 
-void collective::fail(std::size_t culprit, const outcome& own) const {
+void collective::fail(std::size_t failed_rank, const outcome& own) const {
   cl_int status = own.status;
-  check_mpi(MPI_Bcast(&status, 1, MPI_INT32_T, static_cast<int>(culprit), ranks_), "MPI_Bcast");
-  throw error(text_of(culprit, concat(name_, ", on rank ", rank_, ": ", own.message)), status);
+  check_mpi(MPI_Bcast(&status, 1, MPI_INT32_T, static_cast<int>(failed_rank), ranks_), "MPI_Bcast");
+  throw error(text_of(failed_rank, concat(name_, ", on rank ", rank_, ": ", own.message)), status);
 }
 
 }  // namespace clsoa::detail::mpi

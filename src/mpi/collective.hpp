@@ -12,14 +12,14 @@
 namespace clsoa::detail::mpi {
 
 /// A number of records for each rank.
-using tally = std::vector<std::size_t>;
+using rank_counts = std::vector<std::size_t>;
 
 /// Over the ranks below `end`.
-inline std::size_t total_before(const tally& counts, std::size_t end) {
+inline std::size_t total_before(const rank_counts& counts, std::size_t end) {
   return std::accumulate(counts.begin(), counts.begin() + static_cast<std::ptrdiff_t>(end),
                          std::size_t{0});
 }
-inline std::size_t total(const tally& counts) { return total_before(counts, counts.size()); }
+inline std::size_t total(const rank_counts& counts) { return total_before(counts, counts.size()); }
 
 /// For communicators whose error handler returns.
 void check_mpi(int code, std::string_view call);
@@ -27,7 +27,7 @@ void check_mpi(int code, std::string_view call);
 /// What a rank tells the others as a call begins.
 struct announcement {
   std::string subject;  ///< What the call is about. It must be the same on all ranks.
-  tally counts;
+  rank_counts counts;
 };
 
 /// One call on all ranks. Whatever can fail on one rank alone goes within a step, which then fails
@@ -43,14 +43,14 @@ class collective {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
   /// The first step. Returns what each rank counted for this one.
-  tally begin(const std::function<announcement()>& work) const;
+  rank_counts begin(const std::function<announcement()>& work) const;
   void step(const std::function<void()>& work) const;
 
  private:
   struct outcome;
 
-  [[nodiscard]] std::string text_of(std::size_t speaker, std::string own) const;
-  [[noreturn]] void fail(std::size_t culprit, const outcome& own) const;
+  [[nodiscard]] std::string text_of(std::size_t sender, std::string own) const;
+  [[noreturn]] void fail(std::size_t failed_rank, const outcome& own) const;
 
   MPI_Comm ranks_;
   std::string_view name_;

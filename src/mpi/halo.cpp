@@ -1,6 +1,6 @@
-#include "mpi/amendment.hpp"
+#include "mpi/in_place_update.hpp"
+#include "mpi/record_exchange.hpp"
 #include "mpi/route.hpp"
-#include "mpi/shipment.hpp"
 
 #include <optional>
 #include <utility>
@@ -12,8 +12,8 @@ struct halo_plan {
   runtime_ptr on;                ///< It outlives the list, which is its scratch memory.
   algorithm::scratch originals;  ///< The records that have ghosts, by the ghost's rank.
   std::size_t owned_count = 0;
-  tally exported;
-  tally imported;
+  rank_counts exported;
+  rank_counts imported;
 };
 
 namespace {
@@ -24,14 +24,14 @@ void require_size(std::string_view role, const container& records, std::size_t p
                      records.size(), "; make a new plan when records come or go"));
 }
 
-void require_fit(const halo_plan& plan, const shipment& cargo, const container& owned,
+void require_fit(const halo_plan& plan, const record_exchange& exchange, const container& owned,
                  const container& ghosts) {
   if (&owned == &ghosts) throw error("the owned records and the ghosts are one container");
   require_size("owned", owned, plan.owned_count);
-  if (total(plan.exported) > 0) require_queue(*cargo.shop().on(), *plan.on);
+  if (total(plan.exported) > 0) require_queue(*exchange.context().on(), *plan.on);
 }
 
-void require_same_plan(const tally& announced, const tally& planned) {
+void require_same_plan(const rank_counts& announced, const rank_counts& planned) {
   if (announced != planned) throw error("the ranks are using plans that were not made together");
 }
 
@@ -41,11 +41,11 @@ std::shared_ptr<const halo_plan> plan_halo(MPI_Comm ranks, const container& owne
                                            const algorithm::operand& destinations) {
   const collective call(ranks, "mpi::halo");
   std::shared_ptr<halo_plan> plan;
-  tally imported = call.begin([&] {
-    const algorithm::workshop shop({&owned});
-    route found = find_route(shop, owned, destinations, call.size(), -1);
+  rank_counts imported = call.begin([&] {
+    const algorithm::algorithm_context context({&owned});
+    route found = find_route(context, owned, destinations, call.size(), -1);
     plan = std::make_shared<halo_plan>(
-        halo_plan{ranks, shop.on(), std::move(found.by_rank), owned.size(), found.counts, {}});
+        halo_plan{ranks, context.on(), std::move(found.by_rank), owned.size(), found.counts, {}});
     return announcement{row_format(owned.type(), {}).description, found.counts};
   });
   plan->imported = std::move(imported);
@@ -57,55 +57,55 @@ std::size_t ghost_count(const halo_plan& plan) noexcept { return total(plan.impo
 void refresh(const halo_plan& plan, const container& owned, resizable ghosts,
              std::span<const byte_range> members) {
   const collective call(plan.ranks, "mpi::halo::refresh");
-  std::optional<shipment> cargo;
-  const tally arriving = call.begin([&] {
-    cargo.emplace(container_list{&owned, &ghosts.records}, members);
-    require_fit(plan, *cargo, owned, ghosts.records);
-    cargo->address(plan.exported);
-    cargo->load(owned, {0, plan.originals.get()}, total(plan.exported));
-    return announcement{cargo->format().description, plan.exported};
+  std::optional<record_exchange> exchange;
+  const rank_counts arriving = call.begin([&] {
+    exchange.emplace(container_list{&owned, &ghosts.records}, members);
+    require_fit(plan, *exchange, owned, ghosts.records);
+    exchange->address(plan.exported);
+    exchange->load(owned, {0, plan.originals.get()}, total(plan.exported));
+    return announcement{exchange->format().description, plan.exported};
   });
 
-  std::optional<amendment> change;
+  std::optional<in_place_update> change;
   call.step([&] {
     require_same_plan(arriving, plan.imported);
-    cargo->expect(arriving);
-    change.emplace(cargo->shop(), ghosts, cargo->format().columns, ghost_count(plan));
+    exchange->expect(arriving);
+    change.emplace(exchange->context(), ghosts, exchange->format().columns, ghost_count(plan));
   });
-  cargo->exchange(call);
+  exchange->exchange(call);
   call.step([&] {
-    change->apply([&](const columns& device) { cargo->unload(device, {}, ghost_count(plan)); });
+    change->apply([&](const columns& device) { exchange->unload(device, {}, ghost_count(plan)); });
   });
 }
 
 void accumulate(const halo_plan& plan, const container& ghosts, resizable owned,
                 std::span<const byte_range> members) {
   const collective call(plan.ranks, "mpi::halo::accumulate");
-  std::optional<shipment> cargo;
-  const tally arriving = call.begin([&] {
-    cargo.emplace(container_list{&owned.records, &ghosts}, members, arrival::adds);
-    require_fit(plan, *cargo, owned.records, ghosts);
+  std::optional<record_exchange> exchange;
+  const rank_counts arriving = call.begin([&] {
+    exchange.emplace(container_list{&owned.records, &ghosts}, members, arrival::adds);
+    require_fit(plan, *exchange, owned.records, ghosts);
     require_size("ghost", ghosts, ghost_count(plan));
-    cargo->address(plan.imported);
-    cargo->load(ghosts, {}, ghosts.size());
-    return announcement{cargo->format().description, plan.imported};
+    exchange->address(plan.imported);
+    exchange->load(ghosts, {}, ghosts.size());
+    return announcement{exchange->format().description, plan.imported};
   });
 
-  std::optional<amendment> change;
+  std::optional<in_place_update> change;
   call.step([&] {
     require_same_plan(arriving, plan.exported);
-    cargo->expect(arriving);
+    exchange->expect(arriving);
     if (total(arriving) == 0) return;
-    change.emplace(cargo->shop(), owned, cargo->format().columns, plan.owned_count);
+    change.emplace(exchange->context(), owned, exchange->format().columns, plan.owned_count);
   });
-  cargo->exchange(call);
+  exchange->exchange(call);
   call.step([&] {
     if (!change) return;
     change->apply([&](const columns& device) {
       // Rank by rank, since several may add to one record.
       places next{0, plan.originals.get()};
       for (const std::size_t count : arriving) {
-        cargo->unload(device, next, count);
+        exchange->unload(device, next, count);
         next = next.after(count);
       }
     });

@@ -2,8 +2,8 @@
 // same bits everywhere, nor what becomes of a NaN.
 
 #include "algorithm/reduce.hpp"
-#include "launch/values.hpp"
 #include "mpi/rows.hpp"
+#include "schema/value_conversion.hpp"
 
 #include <clsoa/detail/mpi_core.hpp>
 
@@ -23,8 +23,8 @@ std::string name_of(reduction how) {
 
 /// `Wide` is the host's type for `wide`.
 template <class Wide>
-void combine_parts(scalar wide, std::span<const std::byte> parts, const tally& sizes, reduction how,
-                   value_type type, std::byte* result) {
+void combine_parts(scalar wide, std::span<const std::byte> parts, const rank_counts& sizes,
+                   reduction how, value_type type, std::byte* result) {
   std::optional<std::array<Wide, 16>> totals;
   for (std::size_t rank = 0; rank < sizes.size(); ++rank) {
     if (sizes[rank] == 0) continue;
@@ -51,19 +51,19 @@ void reduce(MPI_Comm ranks, const container& records, const algorithm::operand& 
   const collective call(ranks, "mpi::reduce");
   const value_type type = on_device(result_type);
   std::vector<std::byte> parts;
-  const tally sizes = call.begin([&] {
+  const rank_counts sizes = call.begin([&] {
     parts.resize(call.size() * data_size(type));
     if (records.size() > 0) {
       algorithm::reduce(records, term, how, result);
     } else {  // A mistake in the field shows even if every rank is empty.
-      algorithm::locate_values(algorithm::workshop({&records}), records, term);
+      algorithm::locate_values(algorithm::algorithm_context({&records}), records, term);
     }
     const std::string what = term.formula != nullptr
                                  ? "a computed value"
                                  : concat("the field at byte ", term.member.offset);
     return announcement{concat(row_format(records.type(), {}).description, " for the ",
                                name_of(how), " of ", what, ", as ", device_name(type)),
-                        tally(call.size(), records.size())};
+                        rank_counts(call.size(), records.size())};
   });
   if (total(sizes) == 0) {
     if (how == reduction::sum) return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithm/workshop.hpp"
+#include "algorithm/algorithm_context.hpp"
 #include "mpi/collective.hpp"
 
 #include <clsoa/detail/algorithm_core.hpp>
@@ -14,12 +14,12 @@ namespace clsoa::detail::mpi {
 struct route {
   algorithm::scratch ascending;
   algorithm::scratch by_rank;  ///< Ascending for each rank.
-  tally counts;
+  rank_counts counts;
 };
 
 /// One pass over the destinations; all other work is on the records that travel. Those whose
 /// destination is `nowhere` do not. Throws clsoa::error if any other destination is not a rank.
-route find_route(const algorithm::workshop& shop, const container& records,
+route find_route(const algorithm::algorithm_context& context, const container& records,
                  const algorithm::operand& destinations, std::size_t ranks, std::int64_t nowhere);
 
 }  // namespace clsoa::detail::mpi

@@ -86,7 +86,7 @@ std::vector<run> runs_of(const row_format& format) {
 /// MPI's counts and displacements are ints, so each rank's rows become a single element of a type
 /// that knows where they lie.
 struct message_types {
-  message_types(const datatype& row, std::size_t row_size, const tally& rows)
+  message_types(const datatype& row, std::size_t row_size, const rank_counts& rows)
       : counts(rows.size()), types(rows.size(), MPI_BYTE) {
     constexpr std::size_t block_rows = std::size_t{1} << 16;
     const datatype block({{0, block_rows, row.get()}});

@@ -33,7 +33,7 @@ struct row_format {
 /// The rows for each rank, or from each, lie one after another.
 struct row_batches {
   std::byte* rows = nullptr;
-  const tally& counts;
+  const rank_counts& counts;
 };
 
 /// Collective. The counts must agree between ranks.

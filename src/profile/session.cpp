@@ -2,9 +2,9 @@
 
 #include "profile/capture_writer.hpp"
 #include "profile/chrome_trace.hpp"
-#include "profile/kernel_tally.hpp"
+#include "profile/kernel_totals.hpp"
 #include "profile/launch_facts.hpp"
-#include "profile/transfer_tally.hpp"
+#include "profile/transfer_totals.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/process_exit.hpp"
 #include "runtime/trace.hpp"
@@ -178,8 +178,8 @@ class session final : public tracer {
   std::mutex mutex_;
   optional_output<chrome_trace> timeline_;
   optional_output<capture_writer> capture_;
-  kernel_tally kernels_;
-  transfer_tally transfers_;
+  kernel_totals kernels_;
+  transfer_totals transfers_;
 };
 
 session* process_session() {

@@ -12,8 +12,8 @@ namespace clsoa::detail {
 cl_int execution_status(cl_event command) noexcept {
   cl_int status = CL_COMPLETE;
   const cl_int asked =
-      insist(clGetEventInfo, command, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS},
-             sizeof(status), &status, nullptr);
+      retry_once(clGetEventInfo, command, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS},
+                 sizeof(status), &status, nullptr);
   return asked == CL_SUCCESS ? status : asked;
 }
 
@@ -24,7 +24,7 @@ command_log::~command_log() {
 }
 
 void command_log::add(cl_event command, bool is_launch) noexcept {
-  const cl_int retained = insist(clRetainEvent, command);
+  const cl_int retained = retry_once(clRetainEvent, command);
   std::unique_lock lock(mutex_);
   while (end_ - first_ == capacity) wait_until(first_ + capacity / 2, lock);
   const position at = end_;

@@ -73,7 +73,7 @@ template <class Enqueue>
 event command_stream::submit(std::string_view doing, Enqueue enqueue, bool is_launch) const {
   // Barriers on both sides order the command against the program's own as well.
   const auto order = [&] {
-    return out_of_order_ ? insist(clEnqueueBarrierWithWaitList, get(), 0U, nullptr, nullptr)
+    return out_of_order_ ? retry_once(clEnqueueBarrierWithWaitList, get(), 0U, nullptr, nullptr)
                          : CL_SUCCESS;
   };
   check(order(), doing);
@@ -151,7 +151,7 @@ std::byte* command_stream::map(cl_mem buffer, cl_map_flags flags, std::size_t of
 event command_stream::unmap(cl_mem buffer, void* pointer) const {
   return submit("unmapping a buffer", [&](cl_event* done) {
     const std::scoped_lock lock(mapping_mutex);
-    return insist(clEnqueueUnmapMemObject, get(), buffer, pointer, 0U, nullptr, done);
+    return retry_once(clEnqueueUnmapMemObject, get(), buffer, pointer, 0U, nullptr, done);
   });
 }
 
@@ -186,8 +186,8 @@ cl_int command_stream::drain() const noexcept {
   const command_log::position end = log_->now();
   cl_event last = nullptr;
   const cl_int status = finishes_by_marker_
-                            ? insist(clEnqueueMarkerWithWaitList, get(), 0U, nullptr, &last)
-                            : insist(clFinish, get());
+                            ? retry_once(clEnqueueMarkerWithWaitList, get(), 0U, nullptr, &last)
+                            : retry_once(clFinish, get());
   await(event(last));
   // Mesa 22's clFinish does not wait for commands that were already flushed.
   log_->wait_until(end);
@@ -202,7 +202,7 @@ void command_stream::confirm(std::size_t known) const {
 
 cl_int await(const event& done) noexcept {
   cl_event raw = done.get();
-  return raw != nullptr ? insist(clWaitForEvents, 1U, &raw) : CL_SUCCESS;
+  return raw != nullptr ? retry_once(clWaitForEvents, 1U, &raw) : CL_SUCCESS;
 }
 
 void wait(const event& done) { check(await(done), "waiting for the device"); }

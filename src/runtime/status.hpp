@@ -24,7 +24,7 @@ inline void check(cl_int status, std::string_view doing) {
 
 /// Tries twice. For calls without which a thread would hang, or memory be freed while in use.
 template <class Call, class... Args>
-cl_int insist(Call function, Args... args) noexcept {
+cl_int retry_once(Call function, Args... args) noexcept {
   return function(args...) == CL_SUCCESS ? CL_SUCCESS : function(args...);
 }
 

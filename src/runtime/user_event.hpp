@@ -21,7 +21,7 @@ class user_event {
 
   /// Completes it, or fails it if `status` is negative.
   void signal(cl_int status) noexcept {
-    if (event_) insist(clSetUserEventStatus, std::exchange(event_, {}).get(), status);
+    if (event_) retry_once(clSetUserEventStatus, std::exchange(event_, {}).get(), status);
   }
 
  private:

@@ -14,7 +14,7 @@ namespace {
 
 std::size_t offset_of(const volatile void* member, const shape& record) {
   return static_cast<std::size_t>(static_cast<const volatile char*>(member) -
-                                  static_cast<const volatile char*>(record.specimen));
+                                  static_cast<const volatile char*>(record.fake_object));
 }
 
 std::string kernel_type_name(const shape& record) {

@@ -12,10 +12,10 @@ namespace {
 
 class held_mapping {
  public:
-  held_mapping(runtime_ptr on, std::shared_ptr<damage> account, column_use use, memory buffer,
+  held_mapping(runtime_ptr on, std::shared_ptr<lost_ranges> account, column_use use, memory buffer,
                std::size_t size)
       : owner_(std::move(on)),
-        damage_(std::move(account)),
+        lost_(std::move(account)),
         use_(use),
         region_(owner_->stream(), std::move(buffer), CL_MAP_READ | (use.writes ? CL_MAP_WRITE : 0),
                 0, size) {}
@@ -23,12 +23,12 @@ class held_mapping {
   // Unmapping is what takes the host's writes to the device.
   ~held_mapping() {
     if (process_is_exiting()) return;
-    damage_->begin({&use_, 1});
+    lost_->begin({&use_, 1});
     try {
       region_.unmap();
-      damage_->end({&use_, 1}, damage::everything);
+      lost_->end({&use_, 1}, lost_ranges::everything);
     } catch (const error& failure) {
-      damage_->lose({&use_, 1}, damage::everything, failure.status());
+      lost_->lose({&use_, 1}, lost_ranges::everything, failure.status());
     }
   }
 
@@ -36,7 +36,7 @@ class held_mapping {
 
  private:
   runtime_ptr owner_;
-  std::shared_ptr<damage> damage_;
+  std::shared_ptr<lost_ranges> lost_;
   column_use use_;
   mapped_region region_;
 };
@@ -46,7 +46,7 @@ class held_mapping {
 column_store::column_store(runtime_ptr owner, const schema& type)
     : owner_(std::move(owner)),
       device_(type),
-      damage_(std::make_shared<damage>(type, log())),
+      lost_(std::make_shared<lost_ranges>(type, log())),
       mappings_(type.columns.size()) {}
 
 column_store::~column_store() {
@@ -71,7 +71,7 @@ void column_store::begin_use(std::span<const column_use> uses) {
   require_unmapped(uses);
   collect_background();
   queue_behind_background();
-  damage_->begin(uses);
+  lost_->begin(uses);
   last_use_.reset();
   // Two threads' commands may be reported in either order.
   const std::thread::id self = std::this_thread::get_id();
@@ -118,7 +118,7 @@ void column_store::overwrite(std::span<const column_use> uses, record_range rang
   try {
     work();
   } catch (...) {
-    if (log().now() != before) damage_->lose(uses, range, status_of(std::current_exception()));
+    if (log().now() != before) lost_->lose(uses, range, status_of(std::current_exception()));
     throw;
   }
 }
@@ -192,7 +192,7 @@ void column_store::fill(std::span<const std::size_t> which, record_range range,
                fill_records(owner_->stream(), device_, which, range,
                             static_cast<const std::byte*>(record));
              });
-  damage_->end(uses, range);
+  lost_->end(uses, range);
 }
 
 column_mapping column_store::map(std::size_t column, std::size_t count, bool writable) {
@@ -202,7 +202,7 @@ column_mapping column_store::map(std::size_t column, std::size_t count, bool wri
   holds_.verify(owner_->stream());
   expose();  // The unmapping may come after any later command.
   const finish_on_failure guard(owner_->stream());
-  auto held = std::make_shared<held_mapping>(owner_, damage_, use, device_.buffers[column], size);
+  auto held = std::make_shared<held_mapping>(owner_, lost_, use, device_.buffers[column], size);
   std::byte* data = held->data();
   owner_->stream().confirm(known);
   require_intact({&use, 1}, count);

@@ -2,8 +2,8 @@
 
 #include "runtime/trace.hpp"
 #include "storage/columns.hpp"
-#include "storage/damage.hpp"
 #include "storage/kernel_holds.hpp"
+#include "storage/lost_ranges.hpp"
 #include "transfer/selection.hpp"
 
 #include <clsoa/detail/container.hpp>
@@ -37,19 +37,21 @@ class column_store {
   /// transfer. Throws clsoa::error if that or another command has failed unreported, or if a
   /// mapping is in the way.
   void begin_use(std::span<const column_use> uses);
-  [[nodiscard]] bool may_have_losses() const noexcept { return damage_->is_possible(); }
+  [[nodiscard]] bool may_have_losses() const noexcept { return lost_->is_possible(); }
   /// Throws clsoa::error if a failure has left unknown values in what is to be read.
   void require_intact(std::span<const column_use> uses, std::size_t count) const {
-    if (may_have_losses()) damage_->require_intact(uses, {0, count});
+    if (may_have_losses()) lost_->require_intact(uses, {0, count});
   }
   /// The commands that write these columns are enqueued. If one fails, the columns are lost.
-  void wrote(std::span<const column_use> uses) noexcept { damage_->end(uses, damage::everything); }
+  void wrote(std::span<const column_use> uses) noexcept {
+    lost_->end(uses, lost_ranges::everything);
+  }
   /// Runs `work`, which writes these records in several commands. If it throws after the first,
   /// they are lost.
   void overwrite(std::span<const column_use> uses, record_range range,
                  const std::function<void()>& work);
   [[nodiscard]] std::vector<std::size_t> lost_columns(std::size_t count) const {
-    return damage_->lost_columns(count);
+    return lost_->lost_columns(count);
   }
   /// Optional: `last` is the last command since `begin_use`, so transfers need wait for no other.
   void end_use(cl_event last) noexcept;
@@ -104,7 +106,7 @@ class column_store {
   columns device_;
   transfer_meter meter_;
   kernel_holds holds_;
-  std::shared_ptr<damage> damage_;  ///< Shared with mappings, which may outlive the container.
+  std::shared_ptr<lost_ranges> lost_;  ///< Shared with mappings, which may outlive the container.
 
   std::mutex mutex_;  ///< Const calls of a container may come from several threads.
   std::vector<mapping> mappings_;

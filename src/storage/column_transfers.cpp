@@ -92,8 +92,8 @@ class column_store::async_transfer final : public errand {
 
   void failed(const std::exception_ptr& cause) noexcept override {
     const cl_int status = status_of(cause);
-    store_.damage_->lose(uses_, range_, status);
-    store_.damage_->defer(cause);
+    store_.lost_->lose(uses_, range_, status);
+    store_.lost_->defer(cause);
     // Kernels that are already queued will read those records.
     if (job_.is_upload() && store_.awaited_at_ > posted_) store_.log().fail(posted_, status);
     signal(status);
@@ -129,10 +129,10 @@ class column_store::async_transfer final : public errand {
 /// Throws the error of an asynchronous transfer, or of a queued command, that has failed.
 void column_store::collect_background() {
   if (background_.valid()) {
-    if (is_ready(background_) || damage_->has_deferred()) {
+    if (is_ready(background_) || lost_->has_deferred()) {
       std::exchange(background_, {}).wait();  // Those behind a failed one give up at once.
       background_ended_ = {};
-      if (const std::exception_ptr failure = damage_->take_deferred()) {
+      if (const std::exception_ptr failure = lost_->take_deferred()) {
         log().acknowledge();
         std::rethrow_exception(failure);
       }
@@ -159,12 +159,12 @@ void column_store::copy(direction way, const selection& what, std::span<const re
   const std::vector<column_use> uses = uses_of(way, what);
   const std::size_t known = log().reported();
   begin_use(uses);
-  damage_->require_intact(uses, job.hull());
+  lost_->require_intact(uses, job.hull());
   count_transfer(way, perform_traced(*this, job, main_lane(*owner_), cause));
-  if (job.is_upload()) return damage_->end(uses, ranges.front());
+  if (job.is_upload()) return lost_->end(uses, ranges.front());
   in_context([&] { return concat("downloading records of ", device_.type->display_name()); },
              [&] { owner_->stream().confirm(known); });
-  damage_->require_intact(uses, job.hull());
+  lost_->require_intact(uses, job.hull());
 }
 
 event column_store::copy_async(direction way, const selection& what, record_range range,
@@ -175,8 +175,8 @@ event column_store::copy_async(direction way, const selection& what, record_rang
   const std::scoped_lock lock(mutex_);
   require_unmapped(uses);
   collect_background();
-  damage_->begin(uses);
-  damage_->require_intact(uses, range);
+  lost_->begin(uses);
+  lost_->require_intact(uses, range);
   auto work = std::make_unique<async_transfer>(
       *this, transfer{way, device_, what, {&range, 1}, host, range.first}, known);
   owner_->stream().flush();  // Another thread is about to wait for its events.
@@ -185,7 +185,7 @@ event column_store::copy_async(direction way, const selection& what, record_rang
   event done = work->done();
   event ended = work->ended();
   courier& carrier = courier_for(*owner_, way);
-  damage_->end(uses, range);
+  lost_->end(uses, range);
   background_ = carrier.post(std::move(work));
   background_ended_ = std::move(ended);
   try {

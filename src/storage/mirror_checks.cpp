@@ -1,9 +1,10 @@
-// The members of mirror that catch the program using a pointer or buffer that it should not.
+// The members of mirrored_records that catch the program using a pointer or buffer that it should
+// not.
 
 #include "runtime/check_mode.hpp"
 #include "schema/host_record.hpp"
 #include "schema/text.hpp"
-#include "storage/mirror.hpp"
+#include "storage/mirrored_records.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -17,13 +18,13 @@ constexpr std::string_view through_kept_pointer =
 
 }  // namespace
 
-void mirror::report(const stale_writes& found) {
+void mirrored_records::report(const stale_writes& found) {
   if (!found.blocks.empty()) {
     // A hash cannot undo a write, so the host takes these records over as they now are.
     const std::size_t first = found.blocks.front().first;
     const record_range hull{first, found.blocks.back().end() - first};
-    do_host_chores(history_.host_chores(hull), hull, transfer_cause::range);
-    history_.host_wrote(hull);
+    copy_to_host(coherence_.copies_for_host(hull), hull, transfer_cause::range);
+    coherence_.host_wrote(hull);
   }
   if (found.undone) {
     throw error(concat(type_.display_name(*found.undone->leaf), " of record ", found.undone->record,
@@ -36,7 +37,7 @@ void mirror::report(const stale_writes& found) {
                      "Index the vector again after each launch; CLSOA_CHECK=1 names the field"));
 }
 
-std::string mirror::describe_violation(std::size_t offset) const {
+std::string mirrored_records::describe_violation(std::size_t offset) const {
   const std::size_t size = type_.record_size();
   return concat(type_.display_name(field_holding(type_, offset % size)), " of record ",
                 offset / size, " was read or written", through_kept_pointer,
@@ -45,17 +46,17 @@ std::string mirror::describe_violation(std::size_t offset) const {
 
 /// Throws clsoa::error if the guard has noted a violation, or if `compares` and a record of `range`
 /// has changed.
-void mirror::check_pointers(record_range range, bool compares) {
+void mirrored_records::check_pointers(record_range range, bool compares) {
   const std::optional<std::size_t> violation = guard_.take_violation();
   if (!violation && !compares) return;
-  if (violation) range = {0, history_.size()};
+  if (violation) range = {0, coherence_.size()};
   const page_guard::opening opened = open(range);
-  if (const stale_writes found = detector_.check(records(), range, history_)) report(found);
+  if (const stale_writes found = detector_.check(records(), range, coherence_)) report(found);
   if (violation) throw error(describe_violation(*violation));
 }
 
 /// The host now holds some records of these columns, so it would miss a write to them.
-void mirror::note_columns(std::span<const std::size_t> which) {
+void mirrored_records::note_columns(std::span<const std::size_t> which) {
   if (!is_checking() || !store_->is_exposed()) return;
   if (is_pending(store_->owner().gate())) return say_unchecked_behind_event();
   for (const std::size_t column : which) {
@@ -63,15 +64,15 @@ void mirror::note_columns(std::span<const std::size_t> which) {
   }
 }
 
-void mirror::note_read_columns(std::span<const column_use> uses) {
+void mirrored_records::note_read_columns(std::span<const column_use> uses) {
   if (!is_checking()) return;
   for (const column_use& use : uses) {
     if (use.writes || column_digests_.contains(use.column)) continue;
-    if (history_.host_can_restore(use.column)) note_columns({&use.column, 1});
+    if (coherence_.host_can_restore(use.column)) note_columns({&use.column, 1});
   }
 }
 
-void mirror::check_columns() {
+void mirrored_records::check_columns() {
   if (column_digests_.empty()) return;
   if (is_pending(store_->owner().gate())) return say_unchecked_behind_event();
   // Writes to the columns that set_args gave away are expected, and fetched.

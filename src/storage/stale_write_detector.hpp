@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coherence/ledger.hpp"
+#include "coherence/coherence_state.hpp"
 #include "coherence/record_copies.hpp"
 #include "storage/record_digests.hpp"
 
@@ -39,17 +39,17 @@ class stale_write_detector {
   void forget() noexcept;
 
   /// Call it once for each launch, before the upload.
-  stale_writes check_launch(std::byte* records, const ledger& history,
+  stale_writes check_launch(std::byte* records, const coherence_state& coherence,
                             clock::time_point (*now)() = clock::now);
-  /// Call it after each binding's upload, before the ledger ends the binding.
-  void watch(const std::byte* records, const ledger& history);
+  /// Call it after each binding's upload, before the coherence state ends the binding.
+  void watch(const std::byte* records, const coherence_state& coherence);
 
   /// True if a launch has skipped records that `check` would compare.
   [[nodiscard]] bool has_skipped_records() const noexcept { return has_skipped_; }
   /// Compares all that is known of these records.
-  stale_writes check(std::byte* records, record_range range, const ledger& history);
+  stale_writes check(std::byte* records, record_range range, const coherence_state& coherence);
   /// The library itself has changed these records.
-  void update(const std::byte* records, record_range range, const ledger& history);
+  void update(const std::byte* records, record_range range, const coherence_state& coherence);
 
  private:
   /// Allows the 1st, 2nd, 16th, 128th ... of many occasions, so that their cost fades away.
@@ -64,7 +64,8 @@ class stale_write_detector {
 
   [[nodiscard]] bool is_copied_whole(std::size_t count) const noexcept;
   void choose_thoroughness(std::size_t count);
-  stale_writes move_window(std::byte* records, const ledger& history, clock::time_point now);
+  stale_writes move_window(std::byte* records, const coherence_state& coherence,
+                           clock::time_point now);
 
   std::size_t record_size_;
   bool is_exact_;

@@ -1,6 +1,6 @@
 #include "runtime/check_mode.hpp"
 #include "schema/text.hpp"
-#include "storage/mirror.hpp"
+#include "storage/mirrored_records.hpp"
 
 #include <clsoa/detail/vector_core.hpp>
 
@@ -85,13 +85,13 @@ void vector_core::swap(vector_core& other) noexcept {
   mirror_.swap(other.mirror_);
 }
 
-/// Tells the ledger of what the inline `push_back` and `truncate` have done.
-mirror& vector_core::settle() const {
-  if (settled_ == size_ && settled_ == mirror_->history().size()) return *mirror_;
-  mirror_->history().truncate(settled_);
-  if (size_ > settled_ && !mirror_->history().any_written_since_binding())
+/// Tells the coherence state of what the inline `push_back` and `truncate` have done.
+mirrored_records& vector_core::settle() const {
+  if (settled_ == size_ && settled_ == mirror_->coherence().size()) return *mirror_;
+  mirror_->coherence().truncate(settled_);
+  if (size_ > settled_ && !mirror_->coherence().any_written_since_binding())
     mirror_->changed_by(transfer_cause::new_records);
-  mirror_->history().append(size_ - settled_);
+  mirror_->coherence().append(size_ - settled_);
   settled_ = size_;
   return *mirror_;
 }
@@ -207,7 +207,7 @@ std::size_t vector_core::grown_capacity(std::size_t count) const noexcept {
 }
 
 void vector_core::set_capacity(std::size_t count) {
-  if (!mirror_) mirror_ = std::make_unique<mirror>(type());
+  if (!mirror_) mirror_ = std::make_unique<mirrored_records>(type());
   if (records_ != nullptr) settle().reallocate_host(count);
   capacity_ = count;
   publish_records();
@@ -245,14 +245,14 @@ void vector_core::resize(std::size_t count, const void* record) {
   constexpr std::size_t most_runs = 16;
   constexpr std::size_t long_fill = std::size_t{256} << 10;
   const bool is_fragment = (count - size_) * type().record_size() < long_fill &&
-                           settle().history().run_count() >= most_runs;
+                           settle().coherence().run_count() >= most_runs;
   // A pointer that the program holds can reach the new records.
   if (readable_ != nullptr || is_fragment) {
     allocate_records();
     const page_guard::opening opened = mirror_->open({size_, count - size_});
     fill_host(mirror_->record(size_), count - size_, *value);
   } else {
-    settle().history().append(count - size_, std::move(value));
+    settle().coherence().append(count - size_, std::move(value));
     settled_ = count;
   }
   size_ = count;

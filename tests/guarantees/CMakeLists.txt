@@ -8,13 +8,11 @@ foreach(layer layer oclgrind_layer)
   clsoa_enable_warnings(test_${layer})
 endforeach()
 
-add_executable(test_guarantees faults.cpp ledger.cpp limits.cpp random_programs.cpp threads.cpp
-               whole_gpu.cpp)
+add_executable(test_guarantees faults.cpp limits.cpp random_programs.cpp threads.cpp whole_gpu.cpp)
 set_target_properties(test_guarantees PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)
 target_link_libraries(test_guarantees PRIVATE test_support test_layer)
 target_precompile_headers(test_guarantees REUSE_FROM test_headers)
 clsoa_enable_warnings(test_guarantees)
-set_source_files_properties(ledger.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(test_exit exit.cpp)
 target_link_libraries(test_exit PRIVATE clsoa::clsoa test_layer)
@@ -64,7 +62,7 @@ function(clsoa_add_guarantee name)
   endforeach()
 endfunction()
 
-foreach(tag faults model shortage traffic)
+foreach(tag faults shortage traffic)
   clsoa_add_guarantee(${tag} test_guarantees "[${tag}]" ON default)
 endforeach()
 clsoa_add_guarantee(limits test_guarantees "[limits]~[memory]" ON default rusticl)

@@ -23,7 +23,7 @@ add_executable(clsoa-profile
   options.cpp
   process.cpp
   simulator.cpp
-  source_book.cpp
+  source_lines.cpp
   text_report.cpp
 )
 target_include_directories(clsoa-profile PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

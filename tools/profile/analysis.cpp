@@ -50,7 +50,7 @@ void add_notes(const sample& taken, kernel_report& kernel) {
 
 }  // namespace
 
-analysis::kernel_tally& analysis::kernel_of(const sample& taken) {
+analysis::kernel_totals& analysis::kernel_of(const sample& taken) {
   std::string program;
   encode(program, taken.program);
   const auto [at, is_new] =
@@ -58,14 +58,14 @@ analysis::kernel_tally& analysis::kernel_of(const sample& taken) {
   if (is_new) {
     kernel_report& made = kernels_.emplace_back().summary;
     made.name = taken.seen.kernel;
-    made.sources = std::make_shared<source_book>(taken.program);
+    made.sources = std::make_shared<source_lines>(taken.program);
   }
   return kernels_[at->second];
 }
 
 void analysis::add(const sample& taken) {
   const observation& seen = taken.seen;
-  kernel_tally& kernel = kernel_of(taken);
+  kernel_totals& kernel = kernel_of(taken);
   devices_.insert(taken.device);
   kernel.summary.launches += taken.work.launches;
   add_notes(taken, kernel.summary);
@@ -92,18 +92,18 @@ void analysis::add(const sample& taken) {
   add_traffic(traffic_, seen, weight, hardware_.sector);
 }
 
-analysis::access_tally& analysis::tally_of(kernel_tally& kernel, const observation& seen,
+analysis::access_tally& analysis::tally_of(kernel_totals& kernel, const observation& seen,
                                            const warp_access& access) {
   const access_site& site = seen.sites[access.site];
   const observed_parameter& parameter = seen.parameters[access.parameter];
-  const source_book& sources = *kernel.summary.sources;
+  const source_lines& sources = *kernel.summary.sources;
   const access_key key{sources.file_of(site), site.line,      site.kind,
                        site.column,           parameter.name, fields_of(parameter, access)};
   const auto [at, is_new] = kernel.accesses.try_emplace(key);
   if (is_new) {
     access_report& made = at->second.totals;
     std::tie(made.file, made.line, made.kind, made.column, made.parameter, made.field) = key;
-    const source_book::numbered_lines& lines = sources.lines(made.file);
+    const source_lines::numbered_lines& lines = sources.lines(made.file);
     if (const auto text = lines.find(made.line); text != lines.end())
       made.source = trimmed(text->second);
   }
@@ -137,7 +137,7 @@ void analysis::add_access(access_tally& tally, const observation& seen, const wa
 
 report analysis::result() const {
   report all{hardware_, devices_, {}, {}, {}};
-  for (const kernel_tally& kernel : kernels_) {
+  for (const kernel_totals& kernel : kernels_) {
     kernel_report& made = all.kernels.emplace_back(kernel.summary);
     std::ranges::sort(made.samples, {}, &sampled_launch::ordinal);
     for (const auto& [key, tally] : kernel.accesses) {

@@ -37,20 +37,20 @@ class analysis {
   using access_key =
       std::tuple<std::string, std::size_t, access_kind, std::size_t, std::string, std::string>;
 
-  struct kernel_tally {
+  struct kernel_totals {
     kernel_report summary;
     std::map<access_key, access_tally> accesses;
   };
 
-  kernel_tally& kernel_of(const sample& taken);
-  static access_tally& tally_of(kernel_tally& kernel, const observation& seen,
+  kernel_totals& kernel_of(const sample& taken);
+  static access_tally& tally_of(kernel_totals& kernel, const observation& seen,
                                 const warp_access& access);
   void add_access(access_tally& tally, const observation& seen, const warp_access& access,
                   double weight) const;
 
   memory_model hardware_;
   std::set<std::string> devices_;
-  std::vector<kernel_tally> kernels_;
+  std::vector<kernel_totals> kernels_;
   std::map<std::pair<std::string, std::string>, std::size_t>
       kernel_index_;  ///< By name and program.
   record_traffic traffic_;

@@ -138,7 +138,7 @@ std::string line_html(const std::string& number, const std::string& text, bool h
 
 /// The accesses are those of one file.
 std::string listing(std::span<const access_report> accesses,
-                    const source_book::numbered_lines& lines, memory_model hardware) {
+                    const source_lines::numbered_lines& lines, memory_model hardware) {
   constexpr std::size_t before = 4;
   constexpr std::size_t after = 1;
   std::set<std::size_t> shown;

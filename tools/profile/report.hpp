@@ -2,7 +2,7 @@
 
 #include "coalescing.hpp"
 #include "options.hpp"
-#include "source_book.hpp"
+#include "source_lines.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -55,7 +55,7 @@ struct sampled_launch {
 
 struct kernel_report {
   std::string name;
-  std::shared_ptr<const source_book> sources;
+  std::shared_ptr<const source_lines> sources;
   std::uint64_t launches = 0;
   std::vector<sampled_launch> samples;
   bool is_complete = true;  ///< No chosen launch was cut off short of lines unseen.

@@ -1,9 +1,9 @@
 #pragma once
 
-// The members of a struct, as a Hana sequence of (name, pointer into the specimen).
+// The members of a struct, as a Hana sequence of (name, pointer into the fake_object).
 
 #include <clsoa/detail/aggregate_of.hpp>
-#include <clsoa/detail/specimen.hpp>
+#include <clsoa/detail/fake_object.hpp>
 
 #include <boost/hana/accessors.hpp>
 #include <boost/hana/adapt_struct.hpp>
@@ -91,7 +91,7 @@ concept adapted = boost::hana::Struct<T>::value;
 template <class T>
 struct members_of {
   static constexpr std::size_t count = count_members<T>();
-  static constexpr auto pointers = aggregate_of<count>::addresses(specimen<T>.object);
+  static constexpr auto pointers = aggregate_of<count>::addresses(fake_object<T>.object);
 
   template <std::size_t I>
   static constexpr auto pointer() {
@@ -119,7 +119,7 @@ struct members_of<T> {
   template <std::size_t I>
   static constexpr auto pointer() {
     return __builtin_addressof(
-        boost::hana::second(boost::hana::at_c<I>(accessors))(specimen<T>.object));
+        boost::hana::second(boost::hana::at_c<I>(accessors))(fake_object<T>.object));
   }
 
   template <std::size_t I>

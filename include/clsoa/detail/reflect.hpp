@@ -71,7 +71,7 @@ template <class T, std::size_t I>
 inline constexpr auto option_members = boost::hana::unpack(
     boost::hana::at_c<I>(record_traits<T>::options).members, [](auto... member) {
       return std::array<const volatile void*, sizeof...(member)>{
-          __builtin_addressof(specimen<T>.object.*member)...};
+          __builtin_addressof(fake_object<T>.object.*member)...};
     });
 
 template <class T, std::size_t... I>
@@ -88,7 +88,7 @@ template <class T, role Role>
 constexpr shape describe_record() {
   shape result{.kind = shape_kind::record,
                .size = sizeof(T),
-               .specimen = &specimen<T>,
+               .fake_object = &fake_object<T>,
                .cpp_name = type_name<T>(),
                .members = member_shapes<T, Role>,
                .may_omit_members = adapted<T>};

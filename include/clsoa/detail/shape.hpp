@@ -35,7 +35,7 @@ struct shape;
 
 struct shape_member {
   std::string_view name;
-  const volatile void* address = nullptr;  ///< Within the record's specimen.
+  const volatile void* address = nullptr;  ///< Within the record's fake_object.
   const shape* type = nullptr;
 };
 
@@ -61,7 +61,7 @@ struct shape {
   std::size_t extent = 0;
   const container* (*target)(const void* member) = nullptr;  ///< Follows a container pointer.
 
-  const volatile void* specimen = nullptr;  ///< This and the rest are of a record.
+  const volatile void* fake_object = nullptr;  ///< This and the rest are of a record.
   std::string_view cpp_name{};
   std::string_view given_name{};  ///< `record_traits::name`.
   std::span<const shape_member> members{};

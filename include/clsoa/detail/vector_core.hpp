@@ -9,7 +9,7 @@
 
 namespace clsoa::detail {
 
-class mirror;
+class mirrored_records;
 
 /// `soa_vector` without its type. What is inline here is all that the host's fast paths touch.
 class vector_core final : public container {
@@ -89,7 +89,7 @@ class vector_core final : public container {
   [[gnu::cold]] std::byte* make_writable(std::size_t index);
   [[gnu::cold]] void grow_and_push_back(const void* record);
 
-  mirror& settle() const;
+  mirrored_records& settle() const;
   void allocate_records() const;
   [[nodiscard]] bool is_host_current() const noexcept;
   void publish_records() const noexcept;
@@ -104,10 +104,11 @@ class vector_core final : public container {
   std::size_t capacity_ = 0;
   mutable bool is_rearranged_ = false;  ///< Since the last binding.
 
-  /// The mirror's account holds for this many records. Any beyond were added by `push_back`.
+  /// The mirrored_records's account holds for this many records. Any beyond were added by
+  /// `push_back`.
   mutable std::size_t settled_ = 0;
   mutable runtime_ptr owner_;
-  std::unique_ptr<mirror> mirror_;  ///< Null until there is a capacity.
+  std::unique_ptr<mirrored_records> mirror_;  ///< Null until there is a capacity.
 };
 
 }  // namespace clsoa::detail

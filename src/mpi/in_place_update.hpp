@@ -1,0 +1,36 @@
+#pragma once
+
+#include "algorithm/algorithm_context.hpp"
+
+#include <clsoa/detail/mpi_core.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace clsoa::detail::mpi {
+
+/// A change to a container where it lies, so that the cost is that of the records that change.
+/// All that can be refused happens on construction, and is undone unless `apply` follows.
+class in_place_update {
+ public:
+  /// These columns will be written, and the container will then have `size` records.
+  in_place_update(const algorithm::algorithm_context& context, resizable target,
+                  std::span<const std::size_t> which, std::size_t size);
+  in_place_update(const in_place_update&) = delete;
+  in_place_update& operator=(const in_place_update&) = delete;
+  ~in_place_update();
+
+  /// `write` sees the old records and any new ones, which are zeroed.
+  void apply(const std::function<void(const columns&)>& write);
+
+ private:
+  resizable target_;
+  std::vector<column_use> uses_;
+  std::size_t size_;
+  std::size_t final_size_;  ///< The old size, until the change is applied.
+  column_store* store_ = nullptr;
+};
+
+}  // namespace clsoa::detail::mpi

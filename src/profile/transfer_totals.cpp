@@ -1,0 +1,202 @@
+#include "profile/transfer_totals.hpp"
+
+#include "profile/format.hpp"
+#include "schema/schema.hpp"
+#include "schema/text.hpp"
+
+namespace clsoa::detail {
+namespace {
+
+std::string size_of_bytes(std::uint64_t bytes) { return byte_size(static_cast<double>(bytes)); }
+
+std::string describe_uploads(const container_profile& container, const transfer_profile& uploads) {
+  return concat(container.name.empty() ? "A vector" : in_quotes(container.name), " of ",
+                container.record, ": ", uploads.cause, " caused ",
+                counted(uploads.count, "upload", "uploads"), " of ", size_of_bytes(uploads.bytes),
+                " in all");
+}
+
+/// Shifted records differ from what the device has, so comparing would not show this waste.
+void add_rearrangements(const container_profile& container, const transfer_profile& uploads,
+                        std::vector<std::string>& waste) {
+  waste.push_back(concat(describe_uploads(container, uploads),
+                         ", since what those calls return can reach every record. Add records with "
+                         "push_back(), and remove them with pop_back(), resize() or "
+                         "clsoa::erase_if with a condition in OpenCL C."));
+}
+
+void add_needless_uploads(const container_profile& container, const transfer_profile& uploads,
+                          transfer_cause cause, std::vector<std::string>& waste) {
+  if (uploads.bytes_unchanged == 0 || uploads.bytes_unchanged < uploads.bytes / 2) return;
+  const bool nothing = uploads.bytes_unchanged == uploads.bytes;
+  waste.push_back(concat(
+      describe_uploads(container, uploads), ", ",
+      nothing ? "and changed nothing"
+              : concat("of which ", size_of_bytes(uploads.bytes_unchanged), " had not changed"),
+      cause == transfer_cause::access ? ". Read through read() or a const reference, and write "
+                                        "through set() or write(first, count)."
+                                      : ". Use read() for the records that stay as they are."));
+}
+
+}  // namespace
+
+std::string_view cause_in_words(direction way, transfer_cause cause) {
+  const bool up = way == direction::upload;
+  switch (cause) {
+    case transfer_cause::call:
+      return up ? "upload()" : "download()";
+    case transfer_cause::async_call:
+      return up ? "upload_async()" : "download_async()";
+    case transfer_cause::mapping:
+      return "map()";
+    case transfer_cause::new_records:
+      return "new records";
+    case transfer_cause::access:
+      return up ? "non-const access" : "access after a launch";
+    case transfer_cause::rearranging:
+      return "emplace_back, insert or erase";
+    case transfer_cause::range:
+      return up ? "write(first, count)" : "access to a range";
+    case transfer_cause::one_record:
+      return up ? "set()" : "get()";
+  }
+  return {};
+}
+
+transfer_totals::container_state& transfer_totals::state_of(const void* container,
+                                                            const schema& type) {
+  const auto [at, is_new] = living_.try_emplace(container);
+  if (is_new) {
+    at->second.record = type.display_name();
+    at->second.columns.resize(type.columns.size());
+  }
+  return at->second;
+}
+
+void transfer_totals::bound(const traced_launch& launch) {
+  for (const traced_parameter& each : launch.parameters) {
+    if (each.column.container == nullptr) continue;
+    container_state& state = state_of(each.column.container, *each.column.type);
+    if (state.name.empty()) state.name = each.argument;
+    if (!each.column.writable) continue;
+    binding& writer = bindings_[{std::string(launch.name), each.argument}];
+    if (writer.type == nullptr) writer.type = each.column.type;
+    column_state& column = state.columns[each.column.index];
+    if (!std::exchange(column.written, true)) column.writers.clear();
+    if (writer.type == each.column.type) column.writers.insert(&writer);
+  }
+}
+
+double transfer_totals::unchanged_share(container_state& state, const traced_transfer& transfer,
+                                        std::size_t bytes) {
+  std::size_t records = 0;
+  for (const record_range& range : transfer.ranges) records += range.count;
+  std::size_t width = 0;
+  for (const std::size_t index : transfer.columns)
+    width += transfer.type.columns[index].bytes_per_record();
+
+  std::size_t unchanged = 0;
+  for (const std::size_t index : transfer.columns) {
+    column_state& column = state.columns[index];
+    const std::size_t own_width = transfer.type.columns[index].bytes_per_record();
+    const change_detector::verdict found = column.contents.compare(transfer, index);
+    const bool overwrites_results =
+        std::exchange(column.written, false) && transfer.way == direction::upload;
+    if (!overwrites_results) unchanged += found.unchanged * own_width;
+    // Only a readback of every record can clear a kernel of having written.
+    if (transfer.way == direction::upload || transfer.cause != transfer_cause::access) continue;
+    for (binding* writer : std::exchange(column.writers, {})) {
+      if (found.unchanged < records) {
+        writer->changed_columns.insert(index);
+      } else {
+        writer->unchanged_bytes[index] += bytes * own_width / width;
+      }
+    }
+  }
+  return static_cast<double>(unchanged) / static_cast<double>(records * width);
+}
+
+void transfer_totals::moved(const traced_transfer& transfer, std::size_t bytes, double seconds) {
+  container_state& state = state_of(transfer.container, transfer.type);
+  // A first upload was due anyway, however the records were reached.
+  const bool is_implicit = transfer.cause >= transfer_cause::new_records;
+  const bool is_first = is_implicit && transfer.way == direction::upload && state.name.empty() &&
+                        state.transfers.empty();
+  transfer_profile& total =
+      state.transfers[{transfer.way, is_first ? transfer_cause::new_records : transfer.cause}];
+  ++total.count;
+  total.bytes += bytes;
+  total.seconds += seconds;
+  if (is_implicit) {
+    total.bytes_unchanged += static_cast<std::uint64_t>(static_cast<double>(bytes) *
+                                                        unchanged_share(state, transfer, bytes));
+  }
+}
+
+void transfer_totals::filled(const traced_transfer& fill) {
+  container_state& state = state_of(fill.container, fill.type);
+  for (const std::size_t index : fill.columns) {
+    state.columns[index].contents.note_fill(fill, index);
+    state.columns[index].written = false;  // No readback can now tell what earlier kernels wrote.
+  }
+}
+
+void transfer_totals::merge(const container_state& state, traffic_by_name& into) {
+  for (const auto& [key, part] : state.transfers) {
+    transfer_profile& total = into[{state.name, state.record}][key];
+    total.count += part.count;
+    total.bytes += part.bytes;
+    total.bytes_unchanged += part.bytes_unchanged;
+    total.seconds += part.seconds;
+  }
+}
+
+void transfer_totals::destroyed(const void* container) {
+  if (const auto gone = living_.extract(container)) merge(gone.mapped(), destroyed_);
+}
+
+void transfer_totals::add_to(profile_report& report) const {
+  traffic_by_name all = destroyed_;
+  for (const auto& each : living_) merge(each.second, all);
+  for (auto& [names, transfers] : all) {
+    container_profile& container =
+        report.containers.emplace_back(container_profile{names.first, names.second, {}});
+    for (auto& [key, total] : transfers) {
+      const auto [way, cause] = key;
+      total.upload = way == direction::upload;
+      total.cause = cause_in_words(way, cause);
+      container.transfers.push_back(total);
+      if (cause == transfer_cause::rearranging) add_rearrangements(container, total, report.waste);
+      if (total.upload && (cause == transfer_cause::access || cause == transfer_cause::range)) {
+        add_needless_uploads(container, total, cause, report.waste);
+      }
+    }
+  }
+  add_writable_bindings(report);
+}
+
+void transfer_totals::add_writable_bindings(profile_report& report) const {
+  for (const auto& [names, each] : bindings_) {
+    std::vector<std::string> fields;
+    std::uint64_t bytes = 0;
+    for (const auto& [column, unchanged] : each.unchanged_bytes) {
+      if (each.changed_columns.contains(column)) continue;
+      bytes += unchanged;
+      for (const std::size_t leaf : each.type->columns[column].fields)
+        fields.push_back(each.type->fields[leaf].host_path);
+    }
+    if (fields.empty()) continue;
+    const std::string subject =
+        concat("Kernel ", in_quotes(names.first), " may write ", in_quotes(names.second), ", but ");
+    report.waste.push_back(
+        each.changed_columns.empty()
+            ? concat(
+                  subject, "all ", size_of_bytes(bytes),
+                  " that were read back had not changed. If it only reads, declare it const, with "
+                  "SOA_CONST_PARAMS or as a pointer to const.")
+            : concat(subject, join(fields, ", "), " came back unchanged (", size_of_bytes(bytes),
+                     "). Bind what it writes with field() or subset(), and the rest as const."));
+  }
+}
+
+}  // namespace clsoa::detail

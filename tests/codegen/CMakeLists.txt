@@ -1,0 +1,2 @@
+clsoa_add_test(blocks)
+clsoa_add_test(barriers)

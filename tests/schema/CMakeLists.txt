@@ -1,0 +1,21 @@
+clsoa_add_test(schema NO_DEVICE)
+clsoa_add_test(member_types BOTH_PATHS)
+clsoa_add_test(foreign_structs BOTH_PATHS SOURCES declared_types.cpp)
+
+find_package(Eigen3 QUIET NO_MODULE)
+if(Eigen3_FOUND)
+  target_link_libraries(test_foreign_structs PRIVATE Eigen3::Eigen)
+  target_compile_definitions(test_foreign_structs PRIVATE CLSOA_TEST_EIGEN)
+else()
+  clsoa_add_skipped_test(foreign_structs.eigen "Eigen (Debian and Ubuntu: libeigen3-dev)")
+endif()
+
+find_path(CLSOA_GLM_DIR glm/glm.hpp)
+if(CLSOA_GLM_DIR)
+  target_include_directories(test_foreign_structs SYSTEM PRIVATE "${CLSOA_GLM_DIR}")
+  target_compile_definitions(test_foreign_structs PRIVATE CLSOA_TEST_GLM)
+else()
+  clsoa_add_skipped_test(foreign_structs.glm "glm (Debian and Ubuntu: libglm-dev)")
+endif()
+
+add_subdirectory(must_not_compile)
