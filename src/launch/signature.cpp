@@ -61,10 +61,15 @@ bool are_placeholders(const std::vector<argument_slot>& slots) {
          (std::ranges::all_of(slots, is_unnamed) && (has_pointer || slots.size() > 1));
 }
 
-bool was_built_without_warnings(cl_kernel kernel) {
+bool may_be_built_without_warnings(cl_kernel kernel) {
   auto* program = query<cl_program>(clGetKernelInfo, kernel, cl_kernel_info{CL_KERNEL_PROGRAM});
-  std::vector<cl_device_id> devices(
-      query<cl_uint>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_NUM_DEVICES}));
+  cl_uint count = 0;
+  const cl_int status =
+      clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof(count), &count, nullptr);
+  // Intel's CPU runtime answers nothing about a program once only its kernels hold it.
+  if (status == CL_INVALID_PROGRAM) return true;
+  check(status, "querying the driver");
+  std::vector<cl_device_id> devices(count);
   check(clGetProgramInfo(program, CL_PROGRAM_DEVICES, devices.size() * sizeof(cl_device_id),
                          devices.data(), nullptr),
         "querying the driver");
@@ -121,7 +126,7 @@ std::optional<std::vector<argument_slot>> read_signature(cl_kernel kernel) {
     slots.push_back(std::move(next));
   }
   if (are_placeholders(slots)) return std::nullopt;
-  if (was_built_without_warnings(kernel)) {
+  if (may_be_built_without_warnings(kernel)) {
     for (argument_slot& each : slots) each.distrust_const();
   }
   return slots;

@@ -54,5 +54,5 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   target_link_options(test_stale_read PRIVATE -fsanitize=address)
   clsoa_add_process_test(stale_read "CLSOA_CHECK=1;ASAN_OPTIONS=protect_shadow_gap=0" test_stale_read)
   set_tests_properties(process.stale_read PROPERTIES
-    PASS_REGULAR_EXPRESSION "use-after-poison.*#0 [^\n]*read_stale_record")
+    LABELS diagnostics PASS_REGULAR_EXPRESSION "use-after-poison.*#0 [^\n]*read_stale_record")
 endif()

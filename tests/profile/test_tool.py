@@ -25,6 +25,9 @@ class Page(HTMLParser):
     def handle_data(self, data: str) -> None:
         self.text += data
 
+# Of the drivers that are tested, only Oclgrind and Intel's compile for SPIR.
+IF_SIMULATED = "#if defined(__SPIR__) && !defined(cl_intel_subgroups)"
+
 
 class Tool(CaseWithFolder):
     def workload(self, **bodies: str) -> list[object]:
@@ -49,7 +52,7 @@ class Tool(CaseWithFolder):
         source = self.write("k.cl", f"""
             kernel void k({PARAMS}) {{
               out[get_global_id(0)] = 1;
-            #ifdef __SPIR__
+            {IF_SIMULATED}
               if (get_local_id(0) == 100) __builtin_trap();
             #endif
             }}""")
@@ -145,9 +148,8 @@ class Tool(CaseWithFolder):
         self.assertIn("no kernel named other", run(TOOL, "--kernel", "other", *words, status=2).stderr)
 
     def test_a_kernel_that_cannot_be_replayed_spoils_no_other(self) -> None:
-        # Only Oclgrind compiles for SPIR.
         words = self.workload(fine="out[get_global_id(0)] = 1;",
-                              endless="#ifdef __SPIR__\nwhile (((volatile global float*)out)[0] != 5) {}\n#endif")
+                              endless=IF_SIMULATED + "\nwhile (((volatile global float*)out)[0] != 5) {}\n#endif")
         fine, endless = report_of("--fail-under", 1, "--groups", 1, *words, status=2)["kernels"]
         self.assertEqual((fine["complete"], endless["complete"]), (True, False))
         self.assertIn("too long to simulate", endless["notes"][0])
