@@ -4,6 +4,7 @@ project(clsoa VERSION 0.1.0 LANGUAGES CXX
 
 option(CLSOA_BUILD_PROFILER "Build clsoa-profile (it needs Oclgrind to analyse)" ${PROJECT_IS_TOP_LEVEL})
 option(CLSOA_BUILD_MPI "Build clsoa::mpi, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
+option(CLSOA_UNITY_BUILD "Compile each layer of the library as one unit, which is quicker" ON)
 option(CLSOA_BUILD_TESTS "Build the tests (needs Catch2 2 or 3)" OFF)
 option(CLSOA_BUILD_SAMPLES "Build the samples" OFF)
 option(CLSOA_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)

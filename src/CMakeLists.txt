@@ -2,8 +2,8 @@ add_library(clsoa STATIC)
 add_library(clsoa::clsoa ALIAS clsoa)
 
 # Each layer is compiled as one unit: parsing the standard headers is most of the work.
-set_target_properties(clsoa PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(layer schema codegen coherence runtime storage transfer launch algorithm profile)
+set_target_properties(clsoa PROPERTIES UNITY_BUILD ${CLSOA_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+foreach(layer schema layout codegen coherence runtime transfer storage launch algorithm profile)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   target_sources(clsoa PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
@@ -20,6 +20,6 @@ target_link_libraries(clsoa PUBLIC OpenCL::OpenCL Boost::headers
 set_target_properties(clsoa PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Otherwise position-independent code is never inlined, which a launch would pay for.
 target_compile_options(clsoa PRIVATE -fno-semantic-interposition)
-clsoa_embed_kernels(clsoa packed_rows expression filter group move prelude radix_key radix_sort
-                    radix_sort_nvidia reduce transfer type_probe)
+clsoa_embed_kernels(clsoa convert copy_values expression filter group move packed_rows prelude radix_key
+                    radix_sort radix_sort_nvidia reduce type_probe)
 clsoa_enable_warnings(clsoa)

@@ -9,6 +9,12 @@
 #include <utility>
 
 namespace clsoa {
+namespace detail {
+
+/// Nothing in the library calls the profiler, so this links it into every program that has a queue.
+inline const bool profiler_is_registered = register_profiler();
+
+}  // namespace detail
 
 /// An OpenCL command queue, with what clsoa keeps for it. Copies are cheap and share everything.
 class queue {

@@ -77,10 +77,6 @@ algorithm_context::algorithm_context(std::initializer_list<const container*> con
       path_(tuning.path.value_or(on_->use<path_choice>().path)),
       known_failures_(on_->stream().log().reported()) {}
 
-const columns& algorithm_context::prepare_all(const container& records, bool writes) const {
-  return records.prepare(on_, uses_of(all_columns(records.type()), true, writes))->device();
-}
-
 chunking algorithm_context::fine_chunks(std::size_t records) const {
   return chunks_of(tuning.largest_group * (path_ == device_path::serial ? 32 : 4), records);
 }
@@ -115,7 +111,8 @@ group_kernel algorithm_context::fit(
 group_kernel algorithm_context::kernel(const std::string& name, const program_text& text) const {
   return fit(text.local_bytes_per_item, [&](std::size_t size) -> library_kernel& {
     return on_->use<kernel_cache>().get(concat(text.name, ' ', size, text.definitions), name, [&] {
-      return concat(group_source(size, text.definitions), text.parts[0], text.parts[1]);
+      return program_source{
+          concat(group_source(size, text.definitions), text.parts[0], text.parts[1])};
     });
   });
 }
@@ -137,10 +134,6 @@ void algorithm_context::read_bytes(const scratch& buffer, std::span<std::byte> t
 
 std::string group_source(std::size_t group_size, std::string_view definitions) {
   return concat(define("CLSOA_GROUP", group_size), definitions, kernels::group);
-}
-
-std::string unsigned_name(std::size_t bytes) {
-  return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : "ulong";
 }
 
 }  // namespace clsoa::detail::algorithm

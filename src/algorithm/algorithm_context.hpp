@@ -2,9 +2,10 @@
 
 #include "algorithm/scratch.hpp"
 #include "algorithm/tuning.hpp"
+#include "codegen/syntax.hpp"
 #include "runtime/compiler.hpp"
 #include "schema/text.hpp"
-#include "storage/column_store.hpp"
+#include "storage/device_access.hpp"
 
 #include <array>
 #include <cstddef>
@@ -77,8 +78,10 @@ class algorithm_context {
   /// For a few results that one kernel writes, and only `read` reads.
   [[nodiscard]] scratch borrow_for_host(std::size_t bytes) const;
 
-  /// Every column, current on the device. The container must not be empty.
-  const columns& prepare_all(const container& records, bool writes) const;
+  /// Opens every column of the container for reading, in the layout that it has.
+  [[nodiscard]] device_access read_all(const container& records) const {
+    return {records, on_, records.present_layout(), access_mode::read};
+  }
 
   /// Short chunks, for kernels that treat each record by itself.
   [[nodiscard]] chunking fine_chunks(std::size_t records) const;
@@ -115,17 +118,8 @@ class algorithm_context {
   std::size_t known_failures_;  ///< Those from before this call.
 };
 
-/// `#define name value`, as a line.
-template <class... Parts>
-std::string define(std::string_view name, const Parts&... value) {
-  return concat("#define ", name, ' ', value..., '\n');
-}
-
 /// The start of each program: the definitions, then kernels/group.cl.
 std::string group_source(std::size_t group_size, std::string_view definitions);
-
-/// "uchar", "ushort", "uint" or "ulong".
-std::string unsigned_name(std::size_t bytes);
 
 /// Runs `work`, and puts "sort of 5 records of Light" in front of any error's message.
 template <class Work>

@@ -2,7 +2,7 @@
 
 namespace clsoa::detail::algorithm {
 
-column_copies::column_copies(const algorithm_context& context, const columns& device,
+column_copies::column_copies(const algorithm_context& context, const device_columns& device,
                              std::span<const column_use> uses)
     : stream_(context.on()->stream()), device_(device), uses_(uses) {
   std::size_t total = 0;
@@ -11,8 +11,7 @@ column_copies::column_copies(const algorithm_context& context, const columns& de
 
   std::size_t offset = 0;
   for (const column_use& use : uses) {
-    stream_.copy(device.buffers[use.column].get(), 0, buffer(), offset,
-                 device.capacity * bytes_per_record(use));
+    stream_.copy(device[use.column], 0, buffer(), offset, device.bytes(use.column));
     offset += room_for(use);
   }
 }
@@ -20,20 +19,16 @@ column_copies::column_copies(const algorithm_context& context, const columns& de
 void column_copies::write_back() const {
   std::size_t offset = 0;
   for (const column_use& use : uses_) {
-    if (use.writes) {
-      stream_.copy(buffer(), offset, device_.buffers[use.column].get(), 0,
-                   device_.capacity * bytes_per_record(use));
+    if (use.writes()) {
+      stream_.copy(buffer(), offset, device_[use.column], 0, device_.bytes(use.column));
     }
     offset += room_for(use);
   }
 }
 
-std::size_t column_copies::bytes_per_record(const column_use& use) const {
-  return device_.type->columns[use.column].bytes_per_record();
-}
-
 std::size_t column_copies::room_for(const column_use& use) const {
-  return round_up(device_.capacity, records_step) * bytes_per_record(use);
+  return round_up(device_.capacity, records_step) *
+         device_.layout->columns[use.column].bytes_per_record();
 }
 
 }  // namespace clsoa::detail::algorithm

@@ -14,7 +14,7 @@ class column_copies {
   /// every column aligned for any type. A column's planes keep their pitch.
   static constexpr std::size_t records_step = 128;
 
-  column_copies(const algorithm_context& context, const columns& device,
+  column_copies(const algorithm_context& context, const device_columns& device,
                 std::span<const column_use> uses);
 
   [[nodiscard]] cl_mem buffer() const noexcept { return buffer_.get(); }
@@ -22,11 +22,10 @@ class column_copies {
   void write_back() const;
 
  private:
-  [[nodiscard]] std::size_t bytes_per_record(const column_use& use) const;
   [[nodiscard]] std::size_t room_for(const column_use& use) const;
 
   const command_stream& stream_;
-  const columns& device_;
+  const device_columns& device_;
   std::span<const column_use> uses_;
   scratch buffer_;
 };

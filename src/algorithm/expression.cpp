@@ -2,7 +2,6 @@
 
 #include "algorithm/column_copies.hpp"
 #include "launch/build_report.hpp"
-#include "runtime/scope_exit.hpp"
 #include "storage/foreign_buffer.hpp"
 
 #include <clsoa/half.hpp>
@@ -82,8 +81,8 @@ std::string explain_expression(const std::string& log, std::string_view text, co
   return report;
 }
 
-handle<cl_program> build(const runtime& owner, const schema& record, const expression& given,
-                         const expression_source& source, std::size_t group_size) {
+program_source program_for(const runtime& owner, const schema& record, const expression& given,
+                           const expression_source& source, std::size_t group_size) {
   for (const field& leaf : record.fields) {
     require_supported(owner, leaf.type, record.display_name(leaf));
   }
@@ -95,60 +94,62 @@ handle<cl_program> build(const runtime& owner, const schema& record, const expre
   const std::string head = concat(group_source(group_size, source.definitions), source.before,
                                   "#line 1 ", in_quotes(source_label), '\n');
   const std::string_view text = without_byte_order_mark(given.text);
-  compilation built = compile(owner, concat(head, text, source.after), "");
-  if (built.status == CL_SUCCESS) return std::move(built.program);
-  built.log = renumber_log(built.log, static_cast<std::size_t>(std::ranges::count(head, '\n')));
-  throw error(concat("building ", in_quotes(text), " failed with ", status_name(built.status),
-                     explain_expression(built.log, text, record, given)),
-              built.status);
+  return {
+      concat(head, text, source.after), in_quotes(text),
+      [&record, &given, text, skipped = std::ranges::count(head, '\n')](const std::string& log) {
+        return explain_expression(renumber_log(log, static_cast<std::size_t>(skipped)), text,
+                                  record, given);
+      }};
 }
 
-void refuse_alias(const named_value& given, column_store& store, std::span<const column_use> uses) {
-  const schema& type = *store.device().type;
-  for (const column_use& use : uses) {
-    if ((!use.writes && given.read_only) || !store.shares(use.column, given.buffer.get())) continue;
+void refuse_alias(const named_value& given, const device_access& access) {
+  for (const column_use& use : access.uses()) {
+    if ((!use.writes() && given.read_only) || !access.shares(use.column, given.buffer.get()))
+      continue;
     throw error(concat("arg(", in_quotes(given.name), ") is the column of ",
-                       type.display_name(type.columns[use.column]),
+                       access.store().layout().column_name(use.column),
                        ", and the text may write it while other records read it; pass a copy"));
   }
 }
 
-struct built_expression {
-  built_expression(const runtime& owner, handle<cl_program> built, expression_source source,
-                   std::size_t most)
-      : program(std::move(built)),
-        kernel(owner, program.get(), "clsoa_expression"),
-        uses(std::move(source.uses)),
-        direct_columns(source.direct_columns),
-        most_per_item(most) {}
+}  // namespace
 
-  handle<cl_program> program;
-  library_kernel kernel;
-  std::vector<column_use> uses;
+/// An expression's kernel for one layout, and what the kernel takes.
+struct built_expression {
+  library_kernel& kernel;
+  const device_layout& layout;
+  column_uses uses;
   std::size_t direct_columns;
   std::size_t most_per_item;
 };
+
+namespace {
 
 /// Each expression that has been used on a queue.
 class expression_cache final : public service {
  public:
   explicit expression_cache(runtime& owner) : owner_(owner) {}
 
-  built_expression& get(const schema& record, const expression& given, expression_form form,
-                        std::size_t group_size) {
-    std::pair key(&record, signature(given, form, group_size));
+  const built_expression& get(const device_layout& layout, const expression& given,
+                              expression_form form, std::size_t group_size) {
+    const std::string key = concat("expression ", reinterpret_cast<std::uintptr_t>(&layout), ' ',
+                                   signature(given, form, group_size));
     const std::scoped_lock lock(mutex_);
     if (const auto known = built_.find(key); known != built_.end()) return known->second;
-    expression_source source =
-        generate_expression(record, given, form, most_column_parameters(owner_.caps(), given));
+    const expression_source source =
+        generate_expression(layout, given, form, most_column_parameters(owner_.caps(), given));
     const std::size_t most = most_records_per_item(owner_.caps(), source);
-    handle<cl_program> program = build(owner_, record, given, source, group_size);
-    return built_.try_emplace(std::move(key), owner_, std::move(program), std::move(source), most)
+    library_kernel& kernel = owner_.use<kernel_cache>().get(key, "clsoa_expression", [&] {
+      return program_for(owner_, *layout.type, given, source, group_size);
+    });
+    return built_
+        .try_emplace(key,
+                     built_expression{kernel, layout, source.uses, source.direct_columns, most})
         .first->second;
   }
 
  private:
-  /// All that the source depends on, but for the record.
+  /// All that the source depends on, but for the layout.
   static std::string signature(const expression& given, expression_form form,
                                std::size_t group_size) {
     const auto spell = [](value_type type) {
@@ -164,7 +165,7 @@ class expression_cache final : public service {
 
   runtime& owner_;
   std::mutex mutex_;
-  std::map<std::pair<const schema*, std::string>, built_expression> built_;
+  std::map<std::string, built_expression> built_;
 };
 
 }  // namespace
@@ -195,33 +196,31 @@ bound_expression::bound_expression(const algorithm_context& context, const conta
         [&] { require_buffer(*context.on(), each.buffer.get(), 0, device_size(each.type)); });
   }
   kernel_ = context.fit(sizeof(cl_uint), [&](std::size_t size) -> library_kernel& {
-    built_expression& built =
-        context.on()->use<expression_cache>().get(records.type(), given, form, size);
-    uses_ = &built.uses;
-    direct_columns_ = built.direct_columns;
-    most_per_item_ = built.most_per_item;
-    return built.kernel;
+    built_ =
+        &context.on()->use<expression_cache>().get(records.present_layout(), given, form, size);
+    return built_->kernel;
   });
 }
 
+std::size_t bound_expression::most_per_item() const noexcept { return built_->most_per_item; }
+
 void bound_expression::run(std::size_t groups, argument_pack arguments) const {
   if (records_.size() == 0) return;
-  column_store& store = *records_.prepare(context_.on(), *uses_);
-  const columns& device = store.device();
+  device_access access(records_, context_.on(), built_->layout, built_->uses);
+  const device_columns& device = access.columns();
+  const std::span<const column_use> uses = built_->uses.span();
   arguments.add(device.capacity);
-  for (const column_use& use : std::span(*uses_).first(direct_columns_)) {
-    arguments.add(device.buffers[use.column].get());
-  }
+  for (const column_use& use : uses.first(built_->direct_columns))
+    arguments.add(device[use.column]);
   std::optional<column_copies> copies;
-  if (direct_columns_ < uses_->size()) {
-    arguments.add(
-        copies.emplace(context_, device, std::span(*uses_).subspan(direct_columns_)).buffer());
+  if (built_->direct_columns < uses.size()) {
+    arguments.add(copies.emplace(context_, device, uses.subspan(built_->direct_columns)).buffer());
   }
 
   std::list<float> widened;  // A half cannot be a parameter.
   for (const named_value& each : given_.values) {
     if (each.is_buffer) {
-      refuse_alias(each, store, *uses_);
+      refuse_alias(each, access);
       arguments.add(each.buffer.get());
     } else if (each.type.kind == scalar::f16) {
       half value{};
@@ -231,14 +230,9 @@ void bound_expression::run(std::size_t groups, argument_pack arguments) const {
       arguments.add_bytes(std::span(each.bytes).first(device_size(each.type)));
     }
   }
-  if (!copies) {
+  access.commit_after([&] {
     context_.run(kernel_, groups, arguments);
-    return records_.commit(*uses_, nullptr);
-  }
-  const scope_exit even_on_failure([&] { records_.commit(*uses_, nullptr); });
-  store.overwrite(*uses_, {0, records_.size()}, [&] {
-    context_.run(kernel_, groups, arguments);
-    copies->write_back();
+    if (copies) copies->write_back();
   });
 }
 

@@ -4,9 +4,10 @@
 #include "algorithm/expression_source.hpp"
 
 #include <cstddef>
-#include <vector>
 
 namespace clsoa::detail::algorithm {
+
+struct built_expression;
 
 /// A user's expression, built for one container. It is built even if that is empty, so that a
 /// mistake shows at once.
@@ -20,16 +21,14 @@ class bound_expression {
   void run(std::size_t groups, argument_pack arguments) const;
 
   /// The most records that one work-item may visit. Fine chunks always have few enough.
-  [[nodiscard]] std::size_t most_per_item() const noexcept { return most_per_item_; }
+  [[nodiscard]] std::size_t most_per_item() const noexcept;
 
  private:
   const algorithm_context& context_;
   const container& records_;
   const expression& given_;
   group_kernel kernel_;
-  const std::vector<column_use>* uses_ = nullptr;
-  std::size_t direct_columns_ = 0;
-  std::size_t most_per_item_ = 0;
+  const built_expression* built_ = nullptr;
 };
 
 /// How many parameters the expression's values leave for its columns. It is at least one.

@@ -5,6 +5,7 @@
 #include "algorithm/field_uses.hpp"
 #include "codegen/struct_types.hpp"
 #include "codegen/syntax.hpp"
+#include "codegen/value_access.hpp"
 #include "kernels/expression.hpp"
 #include "schema/names.hpp"
 
@@ -27,26 +28,6 @@ void check_names(std::span<const named_value> values) {
     }
     if (!seen.insert(name).second) throw error(concat("arg(", in_quotes(name), ") is given twice"));
   }
-}
-
-std::string write_value(const field& leaf, std::string_view address, std::string_view value) {
-  if (leaf.type.kind == scalar::f16) {
-    return concat("vstore_half(", value, ", 0, (global half*)(", address, "));");
-  }
-  if (leaf.packed) {
-    return concat("vstore3(", value, ", 0, (global ", device_name({leaf.type.kind, 1}), "*)(",
-                  address, "));");
-  }
-  return concat("*(global ", device_name(leaf.type), "*)(", address, ") = ", value, ';');
-}
-
-std::string address_of(const schema& record, const field& leaf) {
-  const column& home = record.columns[leaf.column];
-  std::string first =
-      concat("clsoa_column", leaf.column, " + clsoa_i * ", home.stride, " + ", leaf.column_offset);
-  if (leaf.dimensions.empty()) return first;
-  return concat(first, " + clsoa_k * ", home.interleaved ? "" : "clsoa_pitch * ",
-                leaf.element_size());
 }
 
 /// Unrolled, the loads of elements that the text does not use are dropped.
@@ -90,8 +71,8 @@ std::string parameter_macros(const expression_source& source, std::span<const na
   const auto add_pointer = [&](bool writes, const std::string& name) {
     add(concat(global_pointer("uchar", !writes), may_alias ? "" : " qualifier"), name);
   };
-  for (const column_use& use : std::span(source.uses).first(source.direct_columns)) {
-    add_pointer(use.writes, concat("clsoa_column", use.column));
+  for (const column_use& use : source.uses.span().first(source.direct_columns)) {
+    add_pointer(use.writes(), concat("clsoa_column", use.column));
   }
   if (source.direct_columns < source.uses.size()) add_pointer(true, "clsoa_copies");
   for (std::size_t index = 0; index < values.size(); ++index) {
@@ -101,13 +82,13 @@ std::string parameter_macros(const expression_source& source, std::span<const na
 }
 
 /// Declares the columns that lie in the buffer of copies.
-std::string copied_columns(const schema& record, const expression_source& source) {
+std::string copied_columns(const device_layout& layout, const expression_source& source) {
   std::string lines;
   std::size_t bytes_per_record = 0;
-  for (const column_use& use : std::span(source.uses).subspan(source.direct_columns)) {
+  for (const column_use& use : source.uses.span().subspan(source.direct_columns)) {
     lines += concat("global uchar* const clsoa_column", use.column,
                     " = clsoa_copies + clsoa_copy_pitch * ", bytes_per_record, ";\n");
-    bytes_per_record += record.columns[use.column].bytes_per_record();
+    bytes_per_record += layout.columns[use.column].bytes_per_record();
   }
   if (lines.empty()) return lines;
   constexpr std::size_t step = column_copies::records_step;
@@ -128,20 +109,11 @@ std::string named_constants(std::span<const named_value> values) {
 
 }  // namespace
 
-std::string read_value(value_type type, bool packed, std::string_view address) {
-  const std::string pointer =
-      concat('(', global_pointer(device_name(packed ? value_type{type.kind, 1} : type), true), ")(",
-             address, ')');
-  if (type.kind == scalar::f16) return concat("vload_half(0, ", pointer, ')');
-  std::string value = packed ? concat("vload3(0, ", pointer, ')') : concat('*', pointer);
-  if (type.kind != scalar::boolean) return value;
-  return concat("min(", value, ", (", device_name(type), ")1)");
-}
-
-expression_source generate_expression(const schema& record, const expression& given,
+expression_source generate_expression(const device_layout& layout, const expression& given,
                                       expression_form form, std::size_t most_pointers) {
   if (given.text.find('\0') != std::string::npos) throw error("the expression holds a NUL byte");
   check_names(given.values);
+  const schema& record = *layout.type;
   const std::vector<field_use> field_uses = find_field_uses(record, given.text);
   const bool is_statements = form.is == expression_form::kind::statements;
   const std::string_view variable = is_statements ? "r" : "clsoa_r";
@@ -154,15 +126,18 @@ expression_source generate_expression(const schema& record, const expression& gi
     if (!field_uses[index].named) continue;
     const field& leaf = record.fields[index];
     const std::string member = member_of(variable, leaf);
-    const std::string address = address_of(record, leaf);
-    loads +=
-        each_element(leaf, concat(member, " = ", read_value(leaf.type, leaf.packed, address), ';'));
+    const placement at = layout.place(leaf);
+    const std::string address = concat("clsoa_column", at.column, " + ",
+                                       at.address_source("clsoa_i", "clsoa_k", "clsoa_pitch"));
+    loads += each_element(leaf, concat(member, " = ", read_value(at, address), ';'));
     const bool writes = is_statements && field_uses[index].may_write;
-    if (writes) stores += each_element(leaf, write_value(leaf, address, member));
-    writes_column[leaf.column] |= writes;
+    if (writes) stores += each_element(leaf, write_value(at, address, member));
+    writes_column[at.column] |= writes;
     if (!leaf.dimensions.empty()) result.loop_turns += leaf.elements * (writes ? 2 : 1);
   }
-  for (const auto& [column, writes] : writes_column) result.uses.push_back({column, true, writes});
+  for (const auto& [column, writes] : writes_column) {
+    result.uses.push_back({column, writes ? access_mode::write : access_mode::read});
+  }
   result.direct_columns =
       result.uses.size() <= most_pointers ? result.uses.size() : most_pointers - 1;
 
@@ -184,7 +159,7 @@ expression_source generate_expression(const schema& record, const expression& gi
       "#pragma clang diagnostic error \"-Warray-bounds\"\n", record_type(record),
       parameter_macros(result, given.values), "CLSOA_INLINE ", returned,
       " clsoa_visit(ulong clsoa_i, CLSOA_PARAMETERS()) {\nclsoa_record ", variable, ";\n",
-      copied_columns(record, result), loads, named_constants(given.values), opening);
+      copied_columns(layout, result), loads, named_constants(given.values), opening);
   // The blank line is for a text that ends in a backslash.
   result.after = concat("\n\n", closing, "}\n", kernels::expression);
   return result;

@@ -2,7 +2,8 @@
 
 // A user's expression as OpenCL C: pure functions.
 
-#include "schema/schema.hpp"
+#include "coherence/column_use.hpp"
+#include "layout/device_layout.hpp"
 
 #include <clsoa/detail/algorithm_core.hpp>
 
@@ -27,17 +28,14 @@ struct expression_source {
   std::string definitions;
   std::string before;
   std::string after;
-  std::vector<column_use> uses;
+  column_uses uses;
   std::size_t direct_columns = 0;
   std::size_t loop_turns = 1;  ///< That each record takes, the text's own apart.
 };
 
 /// Columns get at most `most_pointers` parameters, which must be at least one.
 /// Throws clsoa::error if a value's name or the text's brackets are at fault.
-expression_source generate_expression(const schema& record, const expression& given,
+expression_source generate_expression(const device_layout& layout, const expression& given,
                                       expression_form form, std::size_t most_pointers);
-
-/// Reads a value at the `global uchar*` that `address` gives: a half as a float, a bool as 0 or 1.
-std::string read_value(value_type type, bool packed, std::string_view address);
 
 }  // namespace clsoa::detail::algorithm

@@ -46,18 +46,19 @@ class condition_results {
 
   [[nodiscard]] std::size_t matches() const noexcept { return matches_; }
 
-  /// Copies the records with this verdict, in order, to `to` from its record `next` on.
-  void copy(bool verdict, const columns& to, std::size_t next) const {
+  /// Copies the records with this result, in order, to `to` from its record `next` on.
+  void copy(bool wanted, const device_columns& to, std::size_t next) const {
     for (const window& part : windows_) {
-      const std::size_t count = verdict ? part.matches : part.records.count - part.matches;
+      const std::size_t count = wanted ? part.matches : part.records.count - part.matches;
       if (count == 0) continue;
       const scratch list = context_.borrow(count * sizeof(cl_uint));
       const program_text program{
           "filter", define("CLSOA_SUM", "uint"), {kernels::filter}, 18 * sizeof(cl_ushort)};
       context_.run(context_.kernel("list_flagged", program), part.chunks.count, part.flags,
-                   part.chunk_matches, verdict, part.records.count, part.chunks.size, list);
-      gather_columns(context_, context_.prepare_all(records_, false), part.records.first, to, next,
-                     all_columns(records_.type()), {list.get(), count});
+                   part.chunk_matches, wanted, part.records.count, part.chunks.size, list);
+      const device_access from(records_, context_.on(), *to.layout, access_mode::read);
+      gather_columns(context_, from.columns(), part.records.first, to, next,
+                     to.layout->all_columns(), {list.get(), count});
       next += count;
     }
   }
@@ -82,7 +83,7 @@ std::size_t copy_if(const container& from, container& to, const expression& cond
   return as_algorithm("copy_if", from, [&] {
     const algorithm_context context({&from, &to});
     const condition_results found(context, from, condition, true);
-    replacement result(context, to, found.matches());
+    replacement result(context, to, from.present_layout(), found.matches());
     found.copy(true, result.allocate(), 0);
     result.install();
     return found.matches();
@@ -94,7 +95,8 @@ std::size_t erase_if(container& records, const expression& condition) {
     const algorithm_context context({&records});
     const condition_results found(context, records, condition, true);
     if (found.matches() > 0) {
-      replacement result(context, records, records.size() - found.matches());
+      replacement result(context, records, records.present_layout(),
+                         records.size() - found.matches());
       found.copy(false, result.allocate(), 0);
       result.install();
     }
@@ -107,8 +109,8 @@ std::size_t partition(container& records, const expression& condition) {
     const algorithm_context context({&records});
     const condition_results found(context, records, condition, true);
     if (found.matches() > 0 && found.matches() < records.size()) {
-      replacement result(context, records, records.size());
-      const columns& parted = result.allocate();
+      replacement result(context, records, records.present_layout(), records.size());
+      const device_columns& parted = result.allocate();
       found.copy(true, parted, 0);
       found.copy(false, parted, found.matches());
       result.install();

@@ -4,7 +4,6 @@
 #include "algorithm/reduce.hpp"
 #include "algorithm/replacement.hpp"
 #include "kernels/move.hpp"
-#include "runtime/scope_exit.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -30,8 +29,10 @@ index_list checked_indices(const algorithm_context& context, const container& in
 
 void scatter_columns(const algorithm_context& context, const container& from, index_list indices,
                      container& to) {
-  const std::vector<column>& layout = to.type().columns;
-  const columns& source = context.prepare_all(from, false);
+  const device_layout& common = to.layout_for(from.present_layout());
+  const std::vector<column>& layout = common.columns;
+  const device_access input(from, context.on(), common, access_mode::read);
+  const device_columns& source = input.columns();
 
   // This writes in place, so all that can be refused comes first.
   std::vector<group_kernel> movers;
@@ -46,13 +47,11 @@ void scatter_columns(const algorithm_context& context, const container& from, in
     context.run(elect, chunks.count, indices.buffer, winners, resets, indices.count, chunks.size);
   }
 
-  const std::vector<column_use> uses = uses_of(all_columns(to.type()), true, true);
-  column_store& store = *to.prepare(context.on(), uses);
-  for (const memory& each : source.buffers) store.require_apart(each.get(), "an input column");
-  store.require_apart(indices.buffer, "the list of indices");
-  const columns& target = store.device();
-  const scope_exit even_on_failure([&] { to.commit(uses, nullptr); });
-  store.overwrite(uses, {0, to.size()}, [&] {
+  device_access output(to, context.on(), common, access_mode::write);
+  for (const memory& each : source.buffers) output.require_apart(each.get(), "an input column");
+  output.require_apart(indices.buffer, "the list of indices");
+  const device_columns& target = output.columns();
+  output.commit_after([&] {
     for (std::size_t index = 0; index < layout.size(); ++index) {
       context.run(movers[index], chunks.count * layout[index].planes, source.buffers[index].get(),
                   source.capacity, target.buffers[index].get(), target.capacity, indices.buffer,
@@ -68,13 +67,13 @@ element_units::element_units(std::size_t stride)
       count(stride / size),
       name(size == sizeof(cl_uint4) ? "uint4" : unsigned_name(size)) {}
 
-void gather_columns(const algorithm_context& context, const columns& from, std::size_t from_first,
-                    const columns& to, std::size_t to_first, std::span<const std::size_t> which,
-                    index_list indices) {
+void gather_columns(const algorithm_context& context, const device_columns& from,
+                    std::size_t from_first, const device_columns& to, std::size_t to_first,
+                    std::span<const std::size_t> which, index_list indices) {
   if (indices.count == 0) return;
   const chunking chunks = context.fine_chunks(indices.count);
   for (const std::size_t index : which) {
-    const column& each = from.type->columns[index];
+    const column& each = from.layout->columns[index];
     context.run(context.kernel("gather", program_for(each, indices)), chunks.count * each.planes,
                 from.buffers[index].get(), from.capacity, from_first, to.buffers[index].get(),
                 to.capacity, to_first, indices.buffer, indices.count, chunks.size, chunks.count);
@@ -85,10 +84,12 @@ void gather(const container& from, const container& indices, container& to) {
   as_algorithm("gather", from, [&] {
     const algorithm_context context({&from, &indices, &to});
     const index_list list = checked_indices(context, indices, from.size());
-    replacement result(context, to, list.count);
+    const device_layout& layout = from.present_layout();
+    replacement result(context, to, layout, list.count);
     if (list.count > 0) {
-      gather_at_random(context, context.prepare_all(from, false), from.size(), result.allocate(),
-                       all_columns(from.type()), list);
+      const device_access input(from, context.on(), layout, access_mode::read);
+      gather_at_random(context, input.columns(), from.size(), result.allocate(),
+                       layout.all_columns(), list);
     }
     result.install();
   });

@@ -17,9 +17,9 @@ struct index_list {
 
 /// to[to_first + k] = from[from_first + indices[k]], one column after another.
 /// It suits indices that ascend.
-void gather_columns(const algorithm_context& context, const columns& from, std::size_t from_first,
-                    const columns& to, std::size_t to_first, std::span<const std::size_t> which,
-                    index_list indices);
+void gather_columns(const algorithm_context& context, const device_columns& from,
+                    std::size_t from_first, const device_columns& to, std::size_t to_first,
+                    std::span<const std::size_t> which, index_list indices);
 
 /// An element of a column, as `count` of the widest type that divides it.
 struct element_units {

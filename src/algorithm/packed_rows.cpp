@@ -57,7 +57,8 @@ program_text program_for(const packed_rows& rows, index_list indices) {
           (rows.quads() | 1) * quad};
 }
 
-argument_pack with_planes(argument_pack arguments, const packed_rows& rows, const columns& of) {
+argument_pack with_planes(argument_pack arguments, const packed_rows& rows,
+                          const device_columns& of) {
   for (const plane& each : rows.planes) {
     arguments.add(of.buffers[each.column].get());
     arguments.add(each.index * of.capacity);
@@ -67,12 +68,13 @@ argument_pack with_planes(argument_pack arguments, const packed_rows& rows, cons
 
 }  // namespace
 
-void gather_at_random(const algorithm_context& context, const columns& from, std::size_t from_count,
-                      const columns& to, std::span<const std::size_t> which, index_list indices) {
+void gather_at_random(const algorithm_context& context, const device_columns& from,
+                      std::size_t from_count, const device_columns& to,
+                      std::span<const std::size_t> which, index_list indices) {
   std::vector<plane> narrow;
   std::vector<std::size_t> wide;
   for (const std::size_t index : which) {
-    const column& each = from.type->columns[index];
+    const column& each = from.layout->columns[index];
     if (each.stride >= wide_element) {
       wide.push_back(index);
     } else {

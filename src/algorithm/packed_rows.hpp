@@ -6,7 +6,8 @@ namespace clsoa::detail::algorithm {
 
 /// to[k] = from[indices[k]], for indices in no order among `from_count` records.
 /// Where it pays, planes are packed into rows first: see kernels/packed_rows.cl.
-void gather_at_random(const algorithm_context& context, const columns& from, std::size_t from_count,
-                      const columns& to, std::span<const std::size_t> which, index_list indices);
+void gather_at_random(const algorithm_context& context, const device_columns& from,
+                      std::size_t from_count, const device_columns& to,
+                      std::span<const std::size_t> which, index_list indices);
 
 }  // namespace clsoa::detail::algorithm

@@ -3,6 +3,7 @@
 #include "algorithm/expression.hpp"
 #include "algorithm/replacement.hpp"
 #include "kernels/reduce.hpp"
+#include "layout/grouped_layout.hpp"
 #include "schema/value_conversion.hpp"
 
 #include <algorithm>
@@ -33,8 +34,7 @@ program_text program_for(const strided_values& terms, reduction how, value_type 
   const std::string name = device_name(result);
   return {"reduce",
           concat(define("CLSOA_SUM", name), define("STRIDE", terms.stride),
-                 define("READ(address)", "convert_", name, '(',
-                        read_value(terms.type, terms.packed, "address"), ')'),
+                 define("READ(address)", "convert_", name, '(', read_value(terms, "address"), ')'),
                  operation_macros(how, result)),
           {kernels::reduce},
           device_size(result)};
@@ -158,7 +158,7 @@ void scan(const container& records, container& sums, const operand& term, bool i
     require_summable(terms.type, sum_type);
     require_supported(*context.on(), terms.type, "the field");
     require_supported(*context.on(), sum_type, "the sum");
-    replacement result(context, sums, terms.count);
+    replacement result(context, sums, traits_layout(sums.type()), terms.count);
     if (terms.count > 0) {
       scan_values(context, terms, sum_type, inclusive, result.allocate().buffers[0].get());
     }

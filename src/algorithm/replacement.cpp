@@ -14,21 +14,22 @@ std::size_t size_or_zero(const memory& buffer) noexcept {
 
 }  // namespace
 
-replacement::replacement(const algorithm_context& context, container& target, std::size_t count)
+replacement::replacement(const algorithm_context& context, container& target,
+                         const device_layout& layout, std::size_t count)
     : context_(context),
       target_(target),
       count_(count),
-      fresh_(target.type()),
+      fresh_(layout),
       loans_(fresh_.buffers.size()) {
   if (count == 0) return;
-  const schema& type = target.type();
-  require_room(*context.on(), type, count);
+  require_room(*context.on(), layout, count);
   target.expect_records(count);
-  const column_store* store = target.prepare(context.on(), uses_of(all_columns(type), false, true));
-  fresh_.capacity = store != nullptr ? store->device().capacity : 0;
+  const device_access present(target, context.on(), target.present_layout(),
+                              access_mode::overwrite);
+  fresh_.capacity = std::min(present.columns().capacity, max_records(*context.on(), layout));
   if (count <= fresh_.capacity) return;
   constexpr std::size_t warp = 32;  // Each plane then starts where a warp's accesses do.
-  fresh_.capacity = std::min(round_up(count, warp), max_records(*context.on(), type));
+  fresh_.capacity = std::min(round_up(count, warp), max_records(*context.on(), layout));
 }
 
 void replacement::supply(std::size_t column, scratch buffer) {
@@ -37,21 +38,23 @@ void replacement::supply(std::size_t column, scratch buffer) {
 }
 
 std::vector<std::size_t> replacement::missing() const {
-  std::vector<std::size_t> result = all_columns(*fresh_.type);
+  std::vector<std::size_t> result = fresh_.layout->all_columns();
   std::erase_if(result, [&](std::size_t column) { return loans_[column].get() != nullptr; });
   return result;
 }
 
-const columns& replacement::allocate() {
+const device_columns& replacement::allocate() {
   if (count_ == 0) return fresh_;
   for (const std::size_t column : missing()) {
-    supply(column, context_.borrow(capacity() * fresh_.type->columns[column].bytes_per_record()));
+    supply(column, context_.borrow(fresh_.bytes(column)));
   }
   return fresh_;
 }
 
 void replacement::install() {
   target_.replace_records(context_.on(), fresh_, count_);
+  // The old records may have had another number of columns.
+  fresh_.buffers.resize(loans_.size());
   for (std::size_t column = 0; column < loans_.size(); ++column) {
     const std::size_t size = size_or_zero(fresh_.buffers[column]);
     loans_[column].repay_with(size > 0 ? std::move(fresh_.buffers[column]) : memory(), size);

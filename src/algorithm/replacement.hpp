@@ -11,8 +11,10 @@ namespace clsoa::detail::algorithm {
 /// and a failure before `install` changes nothing.
 class replacement {
  public:
-  /// Throws clsoa::error if the device cannot hold `count` records, or if a column is mapped.
-  replacement(const algorithm_context& context, container& target, std::size_t count);
+  /// The new records are in `layout`. Throws clsoa::error if the device cannot hold `count`
+  /// records, or if a column is mapped.
+  replacement(const algorithm_context& context, container& target, const device_layout& layout,
+              std::size_t count);
 
   /// In records; no less than the container has now.
   [[nodiscard]] std::size_t capacity() const noexcept { return fresh_.capacity; }
@@ -22,7 +24,7 @@ class replacement {
   /// The columns that are still to be written.
   [[nodiscard]] std::vector<std::size_t> missing() const;
   /// Gives those their memory, and returns them all.
-  const columns& allocate();
+  const device_columns& allocate();
 
   /// The container's old buffers become scratch memory.
   void install();
@@ -31,7 +33,7 @@ class replacement {
   const algorithm_context& context_;
   container& target_;
   std::size_t count_;
-  columns fresh_;
+  device_columns fresh_;
   std::vector<scratch> loans_;
 };
 

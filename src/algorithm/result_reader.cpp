@@ -1,13 +1,12 @@
 #include "algorithm/result_reader.hpp"
 
 #include "runtime/mapped_region.hpp"
+#include "runtime/pinned_pool.hpp"
 
 #include <algorithm>
 
 namespace clsoa::detail::algorithm {
 namespace {
-
-constexpr std::size_t slot_size = 64 << 10;
 
 using create_buffer_nv = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t,
                                               void*, cl_int*);
@@ -45,22 +44,13 @@ void result_reader::read(const scratch& buffer, std::span<std::byte> to) {
     std::copy_n(mapped.data(), to.size(), to.data());
     return;
   }
-  const std::unique_lock held(mutex_, std::try_to_lock);
-  if (!held || to.size() > slot_size) return owner_.stream().read_now(buffer.get(), 0, to);
-  if (!slot_) {
-    slot_ = allocate_host(slot_size);
-    pinned_ = pin::attempt(owner_, slot_.get(), slot_size);
-  }
-  owner_.stream().read_now(buffer.get(), 0, {slot_.get(), to.size()});
-  std::copy_n(slot_.get(), to.size(), to.data());
+  const pinned_pool::loan slot = owner_.use<pinned_pool>().borrow(to.size());
+  owner_.stream().read_now(buffer.get(), 0, {slot.data(), to.size()});
+  std::copy_n(slot.data(), to.size(), to.data());
 }
 
 void result_reader::trim() {
   if (on_host_) on_host_->trim();
-  const std::unique_lock held(mutex_, std::try_to_lock);
-  if (!held) return;
-  pinned_.reset();
-  slot_.reset();
 }
 
 }  // namespace clsoa::detail::algorithm

@@ -1,20 +1,16 @@
 #pragma once
 
 #include "algorithm/scratch.hpp"
-#include "runtime/host_memory.hpp"
-#include "runtime/pinning.hpp"
 #include "runtime/runtime.hpp"
 
 #include <cstddef>
-#include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 
 namespace clsoa::detail::algorithm {
 
 /// Brings counts and partial results to the host. On NVIDIA, waiting for a read into ordinary
-/// memory takes longer than summing millions of values, so this keeps a little that is pinned.
+/// memory takes longer than summing millions of values, so this reads into pinned memory.
 class result_reader final : public service {
  public:
   explicit result_reader(runtime& owner);
@@ -28,9 +24,6 @@ class result_reader final : public service {
  private:
   runtime& owner_;
   std::optional<scratch_pool> on_host_;
-  std::mutex mutex_;
-  host_memory slot_;
-  std::shared_ptr<pin> pinned_;
 };
 
 }  // namespace clsoa::detail::algorithm

@@ -26,14 +26,15 @@ class sorted_records {
   /// The container must not be empty. The sorted keys get room for at least `key_capacity`.
   sorted_records(const algorithm_context& context, container& records,
                  std::span<const sort_key> keys, std::size_t key_capacity = 0)
-      : result_(context, records, records.size()) {
+      : result_(context, records, records.present_layout(), records.size()) {
+    const device_layout& layout = records.present_layout();
     const std::optional<std::size_t> key_column = keys.front().values.whole_column;
-    std::vector<std::size_t> others = all_columns(records.type());
+    std::vector<std::size_t> others = layout.all_columns();
     if (key_column) std::erase(others, *key_column);
 
     // A lone column of four bytes travels in place of the indices.
     payload carried;
-    const column* lone = others.size() == 1 ? &records.type().columns[others[0]] : nullptr;
+    const column* lone = others.size() == 1 ? &layout.columns[others[0]] : nullptr;
     if (keys.size() == 1 && others.empty()) {
       carried.is = payload::kind::none;
     } else if (keys.size() == 1 && lone != nullptr && lone->planes == 1 &&
@@ -42,7 +43,8 @@ class sorted_records {
     } else {
       require_indexable(records.size());
     }
-    const columns& source = context.prepare_all(records, true);
+    const device_access input = context.read_all(records);
+    const device_columns& source = input.columns();
     const bool travels = carried.is == payload::kind::given;
     if (travels) carried.buffer = source.buffers[others[0]].get();
 
@@ -106,7 +108,7 @@ void sort_by_key(const container& keys, container* sorted_keys, container& recor
 
     key.values.whole_column.reset();
     if (sorted_keys == nullptr) return sorted_records(context, records, {&key, 1}).install();
-    replacement new_keys(context, *sorted_keys, keys.size());
+    replacement new_keys(context, *sorted_keys, keys.present_layout(), keys.size());
     sorted_records sorted(context, records, {&key, 1}, new_keys.capacity());
     new_keys.supply(0, sorted.take_keys());
     sorted.install();
@@ -133,10 +135,11 @@ void bin(container& records, container& starts, std::size_t cell_count, const op
     if (&records == &starts) throw error("the records and the starts are one container");
     require_indexable(records.size());
     const algorithm_context context({&records, &starts});
-    require_room(*context.on(), starts.type(), cell_count);  // Before adding one can overflow.
+    require_room(*context.on(), starts.present_layout(),
+                 cell_count);  // Before adding one can overflow.
     const located_values cells = locate_values(context, records, cell);
     require_below(context, cells, cell_count, "cell", "cells");
-    replacement new_starts(context, starts, cell_count + 1);
+    replacement new_starts(context, starts, starts.present_layout(), cell_count + 1);
     cl_mem start_buffer = new_starts.allocate().buffers[0].get();
 
     sort_key key{cells};

@@ -1,6 +1,7 @@
 #include "algorithm/values.hpp"
 
 #include "algorithm/expression.hpp"
+#include "kernels/copy_values.hpp"
 
 #include <algorithm>
 
@@ -35,10 +36,22 @@ located_values compute(const algorithm_context& context, const container& record
   return result;
 }
 
+/// For values in a packed struct.
+located_values aligned_copy(const algorithm_context& context, const strided_values& given) {
+  located_values result{dense_values(given.type, given.count, nullptr)};
+  result.computed = context.borrow(result.count * result.stride);
+  result.buffer = result.computed.get();
+  const chunking chunks = context.fine_chunks(result.count);
+  context.run(context.kernel("copy_values", {"copy_values", {}, {kernels::copy_values}}),
+              chunks.count, given.buffer, given.offset, given.stride, data_size(given.type),
+              result.buffer, result.stride, result.count, chunks.size);
+  return result;
+}
+
 }  // namespace
 
 strided_values dense_values(value_type type, std::size_t count, cl_mem buffer) {
-  return {.type = type, .count = count, .buffer = buffer, .stride = device_size(type)};
+  return {type, count, buffer, 0, device_size(type)};
 }
 
 located_values locate_values(const algorithm_context& context, const container& records,
@@ -48,17 +61,22 @@ located_values locate_values(const algorithm_context& context, const container& 
   const field& leaf = field_around(record, what.member);
   const bool is_lane = what.member.size < data_size(leaf.type);
 
-  located_values result;
-  result.type = is_lane ? value_type{leaf.type.kind, 1} : leaf.type;
-  result.count = records.size();
-  result.offset = leaf.column_offset + what.member.offset - leaf.host_offset;
-  result.stride = record.columns[leaf.column].stride;
-  result.packed = leaf.packed && !is_lane;
-  if (record.is_plain(leaf) && !is_lane) result.whole_column = leaf.column;
-  if (result.count > 0) {
-    const column_use use{leaf.column};
-    result.buffer = records.prepare(context.on(), {&use, 1})->device().buffers[leaf.column].get();
+  const device_layout& layout = records.present_layout();
+  const placement at = layout.place(leaf);
+
+  located_values result{{at, records.size(), nullptr, at.offset, at.stride}};
+  if (is_lane) {
+    result.type.lanes = 1;
+    result.is_packed = false;
+    result.offset += what.member.offset - leaf.host_offset;
+  } else if (layout.is_plain(leaf)) {
+    result.whole_column = at.column;
   }
+  if (result.count == 0) return result;
+  result.buffer = result.access.emplace(records, context.on(), layout, column_uses{{at.column}})
+                      .columns()[at.column];
+  // The kernels that sort and route index their keys directly.
+  if (result.alignment < size_of(leaf.type.kind)) return aligned_copy(context, result);
   return result;
 }
 

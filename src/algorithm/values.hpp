@@ -1,6 +1,7 @@
 #pragma once
 
 #include "algorithm/algorithm_context.hpp"
+#include "codegen/value_access.hpp"
 
 #include <clsoa/detail/algorithm_core.hpp>
 
@@ -10,13 +11,11 @@
 namespace clsoa::detail::algorithm {
 
 /// One scalar or vector for each record, evenly spaced in a buffer.
-struct strided_values {
-  value_type type{};
+struct strided_values : stored_value {
   std::size_t count = 0;
   cl_mem buffer = nullptr;  ///< Null if there are none.
   std::size_t offset = 0;
   std::size_t stride = 0;
-  bool packed = false;
   /// The container's column, if it holds these values and nothing else.
   std::optional<std::size_t> whole_column{};
 
@@ -28,6 +27,7 @@ strided_values dense_values(value_type type, std::size_t count, cl_mem buffer);
 /// An operand's values on the device: where they lie in their column, or else computed.
 struct located_values : strided_values {
   scratch computed{};
+  std::optional<device_access> access{};
 };
 
 /// Uploads only the columns that the operand needs. Throws clsoa::error if it is not one field.

@@ -1,6 +1,7 @@
 #include "codegen/array_checks.hpp"
 
 #include "codegen/syntax.hpp"
+#include "layout/grouped_layout.hpp"
 #include "schema/text.hpp"
 
 #include <set>
@@ -52,10 +53,10 @@ std::string checked_halves() {
 }  // namespace
 
 std::string interleaved_type(const schema& record, const field& leaf) {
-  const column& home = record.columns[leaf.column];
-  const bool has_gaps = home.interleaved && home.stride != leaf.element_size();
+  const placement at = traits_layout(record).place(leaf);
   // A packed field has no address.
-  return has_gaps && !leaf.packed ? "clsoa_interleaved_" + device_name(leaf.type) : "";
+  return at.stride != at.slot && !at.is_packed() ? "clsoa_interleaved_" + device_name(leaf.type)
+                                                 : "";
 }
 
 std::string array_checks(const schema& record) {

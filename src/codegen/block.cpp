@@ -1,7 +1,7 @@
 #include "codegen/block.hpp"
 
 #include "codegen/parameters.hpp"
-#include "schema/layout.hpp"
+#include "layout/block_layout.hpp"
 #include "schema/text.hpp"
 
 namespace clsoa::detail {
@@ -13,26 +13,29 @@ std::string carrier_type(value_type type) {
 }
 
 std::string values_type(const schema& block) {
-  const interleaving layout = block_values(block);
+  const column& layout = block_values(block);
   std::string members;
   std::size_t end = 0;
-  for (const auto& [leaf, offset] : layout.entries) {
-    members += concat(carrier_type(leaf->type), " at_", offset,
+  for (const placement& part : layout.parts) {
+    const field* leaf = part.leaf;
+    members += concat(carrier_type(leaf->type), " at_", part.offset,
                       leaf->dimensions.empty() ? "" : concat('[', leaf->elements, ']'), ";  // ",
                       leaf->path, '\n');
-    end = offset + leaf->elements * device_size(leaf->type);
+    end = part.offset + leaf->elements * part.slot;
   }
   // Mesa leaves padding at the end out of a parameter's size, unless it is a member.
-  if (end < layout.size) members += concat("uchar clsoa_padding[", layout.size - end, "];\n");
+  if (end < layout.stride) members += concat("uchar clsoa_padding[", layout.stride - end, "];\n");
   const std::string name = block.root.type_name + "_values";
   return concat("\ntypedef struct {\n", indented(members), "} ", name, ";\n_Static_assert(sizeof(",
-                name, ") == ", layout.size, ", \"clsoa: this compiler pads ", name, "\");\n");
+                name, ") == ", layout.stride, ", \"clsoa: this compiler pads ", name, "\");\n");
 }
 
 std::string value_assignments(const schema& block, const std::string& values, spelling names) {
   std::string lines;
-  for (const auto& [leaf, offset] : block_values(block).entries) {
-    std::string value = concat(values, ".at_", offset, leaf->dimensions.empty() ? "" : "[clsoa_k]");
+  for (const placement& part : block_values(block).parts) {
+    const field* leaf = part.leaf;
+    std::string value =
+        concat(values, ".at_", part.offset, leaf->dimensions.empty() ? "" : "[clsoa_k]");
     if (leaf->type.kind == scalar::f16) value = concat("vload_half(0, (const half*)&", value, ')');
     lines +=
         for_each_element(*leaf, concat("clsoa_r->", element_path(*leaf, names), " = ", value, ';'));

@@ -1,6 +1,8 @@
 #include "codegen/parameters.hpp"
 
 #include "codegen/syntax.hpp"
+#include "layout/fingerprint.hpp"
+#include "layout/grouped_layout.hpp"
 #include "schema/text.hpp"
 
 namespace clsoa::detail {
@@ -11,13 +13,13 @@ constexpr std::string_view view_marker = "_clsoa_size_";
 constexpr std::string_view block_marker = "_clsoa_block_";
 
 std::string marked(std::string_view stem, std::string_view marker, const schema& type) {
-  return concat(stem, marker, type.root.type_name, '_', type.fingerprint);
+  return concat(stem, marker, type.root.type_name, '_', fingerprint(type));
 }
 
-std::string pointee_of(const schema& record, const column& target) {
-  const field& leaf = record.fields[target.fields.front()];
+std::string column_pointee(const column& target) {
+  const placement& first = target.parts.front();
   if (target.interleaved) return "uchar";
-  return device_name(leaf.packed ? value_type{leaf.type.kind, 1} : leaf.type);
+  return device_name(first.is_packed() ? value_type{first.leaf->type.kind, 1} : first.leaf->type);
 }
 
 }  // namespace
@@ -25,9 +27,10 @@ std::string pointee_of(const schema& record, const column& target) {
 std::vector<parameter> view_parameters(const schema& record, std::string_view stem,
                                        bool read_only) {
   std::vector<parameter> result{{"ulong", marked(stem, view_marker, record)}};
-  if (record.has_planes) result.push_back({"ulong", concat(stem, infix, "pitch")});
-  for (std::size_t index = 0; index < record.visible_columns; ++index) {
-    result.push_back({global_pointer(pointee_of(record, record.columns[index]), read_only),
+  const device_layout& layout = traits_layout(record);
+  if (layout.has_planes) result.push_back({"ulong", concat(stem, infix, "pitch")});
+  for (std::size_t index = 0; index < layout.visible_columns; ++index) {
+    result.push_back({global_pointer(column_pointee(layout.columns[index]), read_only),
                       concat(stem, infix, index), true});
   }
   return result;

@@ -7,6 +7,7 @@
 #include "codegen/syntax.hpp"
 #include "codegen/view.hpp"
 #include "kernels/prelude.hpp"
+#include "layout/fingerprint.hpp"
 #include "schema/names.hpp"
 #include "schema/text.hpp"
 
@@ -39,7 +40,7 @@ void add(std::vector<prelude_type>& list, prelude_type entry) {
   });
   if (same_name == list.end()) {
     list.push_back(entry);
-  } else if (same_name->type->fingerprint != type.fingerprint) {
+  } else if (fingerprint(*same_name->type) != fingerprint(type)) {
     throw error(concat(same_name->type->display_name(), " and ", type.display_name(),
                        " are both called ", type.root.type_name, " in kernels; add",
                        naming_advice(type)));
@@ -70,7 +71,7 @@ std::string source_for(prelude_type entry, struct_types& structs) {
                              concat(adoption_checks(type), functions, "struct clsoa_adopted"));
   }
   return definitions +
-         guarded(concat(name, '_', type.fingerprint),
+         guarded(concat(name, '_', fingerprint(type)),
                  concat(is_record ? view_source(type) : "", block_source(type), functions));
 }
 

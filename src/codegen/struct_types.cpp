@@ -1,6 +1,7 @@
 #include "codegen/struct_types.hpp"
 
 #include "codegen/syntax.hpp"
+#include "layout/fingerprint.hpp"
 #include "schema/text.hpp"
 
 #include <utility>
@@ -16,7 +17,7 @@ std::string declarator(const node& member) {
 
 /// Equal for types that kernels cannot tell apart.
 std::string signature_of(const node& type) {
-  if (type.kind == shape_kind::container) return make_schema(*type.source->element).fingerprint;
+  if (type.kind == shape_kind::container) return fingerprint(make_schema(*type.source->element));
   if (type.kind != shape_kind::record) return device_name(type.value);
   std::string text = "{";
   for (const node& member : type.members) {

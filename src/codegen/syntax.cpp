@@ -16,14 +16,14 @@ std::string surround_lines(std::string_view text, std::string_view before, std::
   return result;
 }
 
-std::string mirror(const node& record, const schema& type, std::size_t& next_field,
-                   const std::function<std::string(const field&)>& type_of) {
+std::string nested_members(const node& record, const schema& type, std::size_t& next_field,
+                           const std::function<std::string(const field&)>& type_of) {
   std::string result;
   for (const node& member : record.members) {
     std::string declared;
     if (member.kind == shape_kind::value) {
       declared = type_of(type.fields[next_field++]);
-    } else if (const std::string inner = mirror(member, type, next_field, type_of);
+    } else if (const std::string inner = nested_members(member, type, next_field, type_of);
                !inner.empty()) {
       declared = concat("struct {\n", indented(inner), "}");
     }
@@ -35,6 +35,10 @@ std::string mirror(const node& record, const schema& type, std::size_t& next_fie
 }  // namespace
 
 std::string indented(std::string_view lines) { return surround_lines(lines, "  ", "\n"); }
+
+std::string unsigned_name(std::size_t bytes) {
+  return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : "ulong";
+}
 
 std::string define_macro(std::string_view head, std::string_view body) {
   return concat("#define ", head, surround_lines(body, " \\\n  ", ""), '\n');
@@ -63,7 +67,7 @@ std::string private_type(value_type type) {
 std::string mirror_members(const schema& type,
                            const std::function<std::string(const field&)>& type_of) {
   std::size_t next_field = 0;
-  return mirror(type.root, type, next_field, type_of);
+  return nested_members(type.root, type, next_field, type_of);
 }
 
 std::string element_path(const field& leaf, spelling names, std::string_view k) {

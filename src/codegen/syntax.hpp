@@ -3,6 +3,7 @@
 // Pieces of OpenCL C that several generators need.
 
 #include "schema/schema.hpp"
+#include "schema/text.hpp"
 
 #include <functional>
 #include <string>
@@ -12,6 +13,15 @@
 namespace clsoa::detail {
 
 std::string indented(std::string_view lines);
+
+/// `#define name value`, as one line.
+template <class... Parts>
+std::string define(std::string_view name, const Parts&... value) {
+  return concat("#define ", name, ' ', value..., '\n');
+}
+
+/// "uchar", "ushort", "uint" or "ulong".
+std::string unsigned_name(std::size_t bytes);
 
 /// `#define head body`, with the body's lines continued.
 std::string define_macro(std::string_view head, std::string_view body);

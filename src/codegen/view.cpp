@@ -2,6 +2,7 @@
 
 #include "codegen/array_checks.hpp"
 #include "codegen/parameters.hpp"
+#include "layout/grouped_layout.hpp"
 #include "schema/text.hpp"
 
 #include <set>
@@ -10,8 +11,16 @@
 namespace clsoa::detail {
 namespace {
 
-std::string pointee_of(const field& leaf) {
-  return (leaf.packed ? "clsoa_packed_" : "") + device_name(leaf.type);
+placement place_of(const schema& record, const field& leaf) {
+  return traits_layout(record).place(leaf);
+}
+
+bool is_interleaved(const schema& record, const placement& at) {
+  return traits_layout(record).columns[at.column].interleaved;
+}
+
+std::string pointee_of(const placement& at) {
+  return (at.is_packed() ? "clsoa_packed_" : "") + device_name(at.leaf->type);
 }
 
 /// The lines that `line_for(field, view member)` gives for each pointer in a view.
@@ -20,7 +29,7 @@ std::string for_each_pointer(const schema& record, Line line_for) {
   std::string lines;
   for (const field& leaf : record.fields) {
     if (leaf.hidden) continue;
-    if (record.is_plain(leaf)) lines += line_for(leaf, leaf.path);
+    if (traits_layout(record).is_plain(leaf)) lines += line_for(leaf, leaf.path);
     lines += line_for(leaf, "clsoa_base." + leaf.path);
   }
   return lines;
@@ -29,34 +38,35 @@ std::string for_each_pointer(const schema& record, Line line_for) {
 std::string packed_types(const schema& record) {
   std::set<std::string> definitions;
   for (const field& leaf : record.fields) {
-    if (!leaf.packed) continue;
+    const placement at = place_of(record, leaf);
+    if (!at.is_packed()) continue;
     definitions.insert(guarded(
-        pointee_of(leaf), concat("typedef ", device_name(leaf.type), " __attribute__((aligned(",
-                                 size_of(leaf.type.kind), "))) ", pointee_of(leaf), ";\n")));
+        pointee_of(at), concat("typedef ", device_name(leaf.type), " __attribute__((aligned(",
+                               size_of(leaf.type.kind), "))) ", pointee_of(at), ";\n")));
   }
   return join(definitions, "");
 }
 
 std::string layout_type(const schema& record) {
   const std::string members = mirror_members(record, [&](const field& leaf) {
-    const column& home = record.columns[leaf.column];
+    const placement at = place_of(record, leaf);
     const std::string marked = interleaved_type(record, leaf);
     const std::string facts =
-        concat(home.stride, ", ", leaf.packed, ", ", marked.empty() ? pointee_of(leaf) : marked);
+        concat(at.stride, ", ", at.is_packed(), ", ", marked.empty() ? pointee_of(at) : marked);
     return leaf.dimensions.empty() ? concat("CLSOA_FIELD_LAYOUT(", facts, ')')
-                                   : concat("CLSOA_ARRAY_LAYOUT(", facts, ", ", leaf.element_size(),
-                                            ", ", home.interleaved, ')');
+                                   : concat("CLSOA_ARRAY_LAYOUT(", facts, ", ", at.slot, ", ",
+                                            is_interleaved(record, at), ')');
   });
   return concat("\ntypedef struct {\n", indented(members), "} ", record.root.type_name,
                 "_layout;\n");
 }
 
 std::string view_definition(const schema& record, bool read_only) {
-  const auto pointer = [=](const field& leaf) {
-    return global_pointer(pointee_of(leaf), read_only);
+  const auto pointer = [&](const field& leaf) {
+    return global_pointer(pointee_of(place_of(record, leaf)), read_only);
   };
   const auto if_plain = [&](const field& leaf) {
-    return record.is_plain(leaf) ? pointer(leaf) : "";
+    return traits_layout(record).is_plain(leaf) ? pointer(leaf) : "";
   };
   return concat("\ntypedef struct {\n",
                 indented(concat(mirror_members(record, if_plain), "ulong size;\n",
@@ -84,14 +94,15 @@ std::string escapes(const parameter& size, std::span<const parameter> columns) {
 std::string constructor(const schema& record, bool read_only) {
   std::vector<parameter> list = view_parameters(record, "in", read_only);
   for (parameter& each : list) each.is_restrict = false;
-  const std::size_t first_column = list.size() - record.visible_columns;
+  const std::size_t first_column = list.size() - traits_layout(record).visible_columns;
   const std::string pointers =
       for_each_pointer(record, [&](const field& leaf, const std::string& member) {
-        const std::string& column = list[first_column + leaf.column].name;
+        const placement at = place_of(record, leaf);
+        const std::string& column = list[first_column + at.column].name;
         return concat("clsoa_r.", member, " = ",
-                      record.columns[leaf.column].interleaved || leaf.packed
-                          ? concat('(', global_pointer(pointee_of(leaf), read_only), ")(", column,
-                                   " + ", leaf.column_offset, ')')
+                      is_interleaved(record, at) || at.is_packed()
+                          ? concat('(', global_pointer(pointee_of(at), read_only), ")(", column,
+                                   " + ", at.offset, ')')
                           : column,
                       ";\n");
       });
@@ -99,8 +110,8 @@ std::string constructor(const schema& record, bool read_only) {
   return define_function(
       concat(type, ' ', type, "_of(\n    ", declaration_list(list, ",\n    "), ')'),
       (read_only ? "" : escapes(list[0], std::span(list).subspan(first_column))) +
-          new_view(record, read_only, list[0].name, record.has_planes ? list[1].name : "0",
-                   pointers));
+          new_view(record, read_only, list[0].name,
+                   traits_layout(record).has_planes ? list[1].name : "0", pointers));
 }
 
 std::string as_const(const schema& record) {
@@ -120,10 +131,10 @@ std::string slice(const schema& record, bool read_only) {
   const std::string pointers =
       for_each_pointer(record, [&](const field& leaf, const std::string& member) {
         return concat("clsoa_r.", member, " = ",
-                      record.is_plain(leaf)
+                      traits_layout(record).is_plain(leaf)
                           ? concat("clsoa_v.", member, " + clsoa_first")
                           : concat("CLSOA_POINTER(clsoa_v, ", leaf.path, ", clsoa_first * ",
-                                   record.columns[leaf.column].stride, ')'),
+                                   place_of(record, leaf).stride, ')'),
                       ";\n");
       });
   const std::string type = view_type(record, read_only);

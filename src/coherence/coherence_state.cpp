@@ -8,7 +8,7 @@
 namespace clsoa::detail {
 namespace {
 
-/// So few that a pass over them all costs nothing.
+/// A pass over this many runs costs nothing.
 constexpr std::size_t few_runs = 16;
 
 void add_range(std::vector<record_range>& ranges, record_range range) {
@@ -170,6 +170,14 @@ bool coherence_state::host_can_restore(std::size_t column) const noexcept {
   return std::all_of(runs_.begin(), runs_.end(), [&](const run_map::value_type& each) {
     return each.second.refreshed > columns_[column].written;
   });
+}
+
+coherence_state coherence_state::with_columns(std::size_t count, bool are_converted) const {
+  const time uploaded = std::ranges::min(columns_, {}, &column_times::uploaded).uploaded;
+  const time written = std::ranges::max(columns_, {}, &column_times::written).written;
+  coherence_state result = *this;
+  result.columns_.assign(count, {are_converted ? uploaded : 0, written});
+  return result;
 }
 
 void coherence_state::compact() noexcept {

@@ -43,24 +43,30 @@ class coherence_state {
   /// The host now holds new values for every column of these records.
   void host_wrote(record_range range);
 
-  /// In the order to do them. Afterwards call `host_refreshed`.
+  /// The copies that make these records current on the host. Do them in order, and then call
+  /// `host_refreshed`.
   [[nodiscard]] std::vector<pending_copy> copies_for_host(record_range range) const;
   void host_refreshed(record_range range);
 
-  /// Constant time, for the launch that has nothing to upload.
+  /// It takes constant time, since most launches have nothing to upload.
   [[nodiscard]] bool device_is_current(std::size_t column) const noexcept {
     return last_host_write_ <= columns_[column].uploaded;
   }
-  /// Do them in order. Afterwards call `device_refreshed` for each column, then `end_binding`.
+  /// The copies that make these columns current on the device. Do them in order, and then call
+  /// `device_refreshed` for each column, and `end_binding`.
   [[nodiscard]] std::vector<pending_copy> copies_for_device(
       std::span<const std::size_t> columns) const;
   void device_refreshed(std::size_t column) noexcept { columns_[column].uploaded = now_; }
   void device_wrote(std::size_t column) noexcept { columns_[column] = {now_, now_}; }
   /// Whether the device's copy of a column could be made again from the host's.
   [[nodiscard]] bool host_can_restore(std::size_t column) const noexcept;
-  /// Only if it can.
+  /// The device's copy of a column is stale. Call it only if the host can restore the column.
   void device_lost(std::size_t column) noexcept { columns_[column].uploaded = 0; }
   void end_binding() noexcept { ++now_; }
+
+  /// The state once the device has `count` columns in place of the present ones. Either they were
+  /// converted from current columns, or they are empty and the host can restore every column.
+  [[nodiscard]] coherence_state with_columns(std::size_t count, bool are_converted) const;
 
   /// Now and then, merges runs whose histories no longer matter. Call it only just before
   /// `end_binding`.
@@ -89,7 +95,7 @@ class coherence_state {
   using time = std::uint64_t;
 
   struct run {
-    time written = 0;    ///< By the host.
+    time written = 0;    ///< When the host last wrote it.
     time refreshed = 0;  ///< Last made current on the host, by writing or by reading back.
     fill_value fill;     ///< Stands in for the host's memory.
     friend bool operator==(const run&, const run&) = default;
@@ -97,7 +103,7 @@ class coherence_state {
 
   struct column_times {
     time uploaded = 0;
-    time written = 0;  ///< By the device.
+    time written = 0;  ///< When the device last wrote it.
   };
 
   struct write {

@@ -13,4 +13,10 @@ inline record_range intersection(record_range a, record_range b) noexcept {
   return {first, std::max(first, std::min(a.end(), b.end())) - first};
 }
 
+/// The shortest range that holds both.
+inline record_range hull(record_range a, record_range b) noexcept {
+  const std::size_t first = std::min(a.first, b.first);
+  return {first, std::max(a.end(), b.end()) - first};
+}
+
 }  // namespace clsoa::detail

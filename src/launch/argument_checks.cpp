@@ -1,5 +1,7 @@
 #include "launch/argument_checks.hpp"
 
+#include "layout/fingerprint.hpp"
+#include "layout/grouped_layout.hpp"
 #include "schema/text.hpp"
 #include "schema/value_conversion.hpp"
 
@@ -8,6 +10,10 @@
 
 namespace clsoa::detail {
 namespace {
+
+bool is_packed(const schema& type, const field& leaf) {
+  return traits_layout(type).place(leaf).is_packed();
+}
 
 std::string describe(const argument& given) {
   switch (given.kind) {
@@ -27,7 +33,7 @@ std::string describe(const argument& given) {
   const field* leaf = column_of(given);
   if (leaf == nullptr) return "a container of " + view_of(given).display_name();
   const schema& type = given.source->type();
-  return concat("a column of ", leaf->packed ? "packed " : "", device_name(leaf->type),
+  return concat("a column of ", is_packed(type, *leaf) ? "packed " : "", device_name(leaf->type),
                 type.is_value() ? "" : concat(" (", type.display_name(*leaf), ')'));
 }
 
@@ -45,14 +51,14 @@ std::string advice(const argument_slot& target, const argument& given) {
   }
   const schema* type = is_records ? &view_of(given) : given.block;
   if (type != nullptr && type->root.type_name == target.type_name &&
-      type->fingerprint != target.fingerprint) {
+      fingerprint(*type) != target.fingerprint) {
     return ", which has the same name but other fields or another layout";
   }
   return "";
 }
 
 bool is_same_type(const argument_slot& target, const schema& type) {
-  return target.fingerprint == type.fingerprint && target.type_name == type.root.type_name;
+  return target.fingerprint == fingerprint(type) && target.type_name == type.root.type_name;
 }
 
 bool points_to(const argument_slot& target, value_type element) {
@@ -68,7 +74,8 @@ bool fits_container(const argument_slot& target, const argument& given) {
   if (leaf == nullptr)
     return target.kind == slot_kind::view && is_same_type(target, view_of(given));
   return target.kind == slot_kind::pointer &&
-         points_to(target, leaf->packed ? value_type{leaf->type.kind, 1} : leaf->type);
+         points_to(target, is_packed(given.source->type(), *leaf) ? value_type{leaf->type.kind, 1}
+                                                                  : leaf->type);
 }
 
 bool fits(const argument_slot& target, const argument& given) {
@@ -95,8 +102,8 @@ bool fits(const argument_slot& target, const argument& given) {
 }
 
 void require_plain_pointer(const schema& type, const field& leaf) {
-  const column& home = type.columns[leaf.column];
-  if (home.planes > 1 || (home.interleaved && home.stride != leaf.element_size())) {
+  const placement at = traits_layout(type).place(leaf);
+  if (leaf.elements > 1 || at.stride != at.slot) {
     throw error(concat(type.display_name(leaf),
                        " is an array or shares its column, so a plain "
                        "pointer cannot index it; pass the container, and use SOA_AT or SOA_FIELD"));

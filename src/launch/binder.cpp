@@ -1,9 +1,10 @@
 #include "launch/binder.hpp"
 
 #include "launch/argument_checks.hpp"
+#include "layout/block_layout.hpp"
+#include "layout/grouped_layout.hpp"
 #include "schema/text.hpp"
 #include "schema/value_conversion.hpp"
-#include "storage/column_store.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,6 +12,20 @@
 #include <functional>
 
 namespace clsoa::detail {
+namespace {
+
+/// The layout in which a macro kernel sees a container, which may be null.
+const device_layout& macro_layout(const container* source, const schema& type) {
+  return source != nullptr ? source->layout_for(traits_layout(type)) : traits_layout(type);
+}
+
+}  // namespace
+
+bool binder::bound_container::has_pitch() const { return view != nullptr && view->has_planes; }
+
+std::span<const column_use> binder::bound_container::visible_uses() const {
+  return uses.span().first(view != nullptr ? view->visible_columns : 1);
+}
 
 std::string binder::label() const { return concat("kernel ", in_quotes(name_)); }
 
@@ -24,16 +39,12 @@ std::string binder::label(const origin& from) {
 void binder::reset() noexcept {
   position_ = local_bytes_ = 0;
   bound_.clear();
-  uses_.clear();
   buffers_.clear();
-  written_buffers_.clear();
-  has_exposed_columns_ = false;
 }
 
 void binder::set(cl_uint index, std::size_t size, const void* value) {
   check(clSetKernelArg(kernel_, index, size, value), "setting it");
-  if (tracing() == nullptr) [[likely]]
-    return;
+  if (tracing() == nullptr) return;
   traced_.resize(std::max<std::size_t>(traced_.size(), index + 1));
   traced_[index] = {size, value};
 }
@@ -41,16 +52,9 @@ void binder::set(cl_uint index, std::size_t size, const void* value) {
 void binder::set_buffer(cl_uint index, const bound_buffer& each) {
   set(index, sizeof(cl_mem), &each.buffer);
   if (each.buffer != nullptr) buffers_.push_back(each);
-  if (each.buffer != nullptr && each.writes && each.from.target->kind != slot_kind::image) {
-    written_buffers_.push_back(each.buffer);
-  }
-  if (!traced_.empty()) trace_buffer(index, each.from);
-}
-
-void binder::trace_buffer(cl_uint index, const origin& from, const traced_column& column) {
-  traced_[index].argument = from.target->name;
-  if (from.member != nullptr) traced_[index].argument += "." + from.member->path;
-  traced_[index].column = column;
+  if (traced_.empty()) return;
+  traced_[index].argument = each.from.target->name;
+  if (each.from.member != nullptr) traced_[index].argument += "." + each.from.member->path;
 }
 
 cl_uint binder::add(const argument_slot& target, const argument& given) {
@@ -84,9 +88,6 @@ cl_uint binder::add(const argument_slot& target, const argument& given) {
 
 void binder::add_value(const argument_slot& target, const argument& given) {
   const value_type declared = target.value.value_or(on_device(given.value));
-  if (declared == given.value && declared.lanes != 3) {  // Three lanes need a fourth.
-    return set(target.first, device_size(declared), given.data);
-  }
   alignas(cl_double16) std::array<std::byte, sizeof(cl_double16)> bytes{};
   convert_value(given.value, given.data, declared, bytes.data());
   set(target.first, device_size(declared), bytes.data());
@@ -99,50 +100,47 @@ void binder::add_memory(const origin& from, const argument& given) {
 
 cl_uint binder::add_container(const origin& from, const argument& given) {
   const argument_slot& target = *from.target;
-  column_use how{0, !given.write_only, !target.read_only};
+  const access_mode mode = target.read_only   ? access_mode::read
+                           : given.write_only ? access_mode::overwrite
+                                              : access_mode::write;
+  const schema& type = given.source->type();
   if (const field* leaf = column_of(given)) {
-    how.column = leaf->column;
-    add_column(from, target.first, given.source, how);
+    add_column(from, target.first, given.source, type,
+               {traits_layout(type).place(*leaf).column, mode});
     return 1;
   }
   return add_view(from, target.first, given.source, view_of(given),
                   given.subset != nullptr ? given.subset->columns : std::span<const std::size_t>(),
-                  how);
+                  mode);
 }
 
 void binder::add_column(const origin& from, cl_uint first, const container* source,
-                        column_use use) {
-  bound_.push_back({from, source, nullptr, first, uses_.size(), 1});
-  uses_.push_back(use);
+                        const schema& type, column_use use) {
+  bound_.push_back({from, source, nullptr, first, &macro_layout(source, type), {use}});
 }
 
 /// No `columns` means all of them.
 cl_uint binder::add_view(const origin& from, cl_uint first, const container* source,
-                         const schema& view, std::span<const std::size_t> columns, column_use how) {
+                         const schema& view, std::span<const std::size_t> columns,
+                         access_mode mode) {
+  const device_layout& seen = traits_layout(view);
+  const device_layout& layout = macro_layout(source, source != nullptr ? source->type() : view);
+  column_uses uses(columns, mode);
   // Hidden columns go along with the rest, so that records can move whole.
-  const std::size_t count = columns.empty() ? view.columns.size() : columns.size();
-  bound_.push_back({from, source, &view, first, uses_.size(), count});
-  for (std::size_t index = 0; index < count; ++index) {
-    uses_.push_back({columns.empty() ? index : columns[index],
-                     how.reads || index >= view.visible_columns, how.writes});
+  for (std::size_t index = 0; columns.empty() && index < layout.columns.size(); ++index) {
+    const bool is_kept = index >= seen.visible_columns && mode == access_mode::overwrite;
+    uses.push_back({index, is_kept ? access_mode::write : mode});
   }
-  return static_cast<cl_uint>(view.visible_columns + (view.has_planes ? 2 : 1));
+  bound_.push_back({from, source, &seen, first, &layout, std::move(uses)});
+  return static_cast<cl_uint>(seen.visible_columns + (seen.has_planes ? 2 : 1));
 }
 
 cl_uint binder::add_block(const origin& from, const argument& given) {
   const schema& type = *given.block;
   const auto* host = static_cast<const std::byte*>(given.data);
-  auto known = block_layouts_.find(&type);
-  if (known == block_layouts_.end())
-    known = block_layouts_.emplace(&type, block_values(type)).first;
-
-  block_bytes_.assign(known->second.size, std::byte{});
-  for (const auto& [leaf, offset] : known->second.entries) {
-    for (std::size_t k = 0; k < leaf->elements; ++k) {
-      std::memcpy(&block_bytes_[offset + k * device_size(leaf->type)],
-                  host + leaf->host_offset_of(k), data_size(leaf->type));
-    }
-  }
+  const column& values = block_values(type);
+  block_bytes_.assign(values.stride, std::byte{});
+  values.pack(host, block_bytes_.data());
   cl_uint next = from.target->first;
   set(next++, block_bytes_.size(), block_bytes_.data());
 
@@ -156,11 +154,11 @@ cl_uint binder::add_block(const origin& from, const argument& given) {
       continue;
     }
     const container* source = declared.target(host + each.host_offset);
-    const column_use how{0, true, !declared.read_only};
+    const access_mode mode = declared.read_only ? access_mode::read : access_mode::write;
     if (each.records->is_value()) {
-      add_column(member, next++, source, how);
+      add_column(member, next++, source, *each.records, {0, mode});
     } else {
-      next += add_view(member, next, source, *each.records, {}, how);
+      next += add_view(member, next, source, *each.records, {}, mode);
     }
   }
   return next - from.target->first;
@@ -179,56 +177,32 @@ runtime_ptr binder::known_owner() const {
   return nullptr;
 }
 
-std::span<const column_use> binder::uses_of(const bound_container& each) const {
-  return std::span(uses_).subspan(each.first_use, each.uses);
-}
-
-std::span<const column_use> binder::visible_uses_of(const bound_container& each) const {
-  return uses_of(each).first(each.view != nullptr ? each.view->visible_columns : 1);
-}
-
 void binder::set_container(bound_container& each, const runtime_ptr& on) {
-  column_store* store = each.source != nullptr ? each.source->prepare(on, uses_of(each)) : nullptr;
-  const cl_ulong size = store != nullptr ? each.source->size() : 0;
-  const cl_ulong pitch = store != nullptr ? store->device().capacity : 0;
-  if (size > 0) each.store = store;
-
+  if (each.source != nullptr) each.access.emplace(*each.source, on, *each.layout, each.uses);
+  const cl_ulong size = each.size();
+  const cl_ulong pitch = each.access ? each.access->columns().capacity : 0;
   cl_uint next = each.first;
-  if (each.view != nullptr) {
-    set(next++, sizeof(size), &size);
-    if (each.view->has_planes) set(next++, sizeof(pitch), &pitch);
-  }
-  // No other argument can hold a column that the program has never seen.
-  const bool is_exposed = store != nullptr && store->is_exposed();
-  const bool needs_checks = is_exposed || each.from.target->is_constant ||
-                            std::ranges::count(bound_, each.source, &bound_container::source) > 1;
-  has_exposed_columns_ = has_exposed_columns_ || is_exposed;
-  for (const column_use& use : visible_uses_of(each)) {
-    cl_mem buffer = size > 0 ? store->device().buffers[use.column].get() : nullptr;
-    set(next, sizeof(cl_mem), &buffer);
-    if (needs_checks && size > 0) {
-      buffers_.push_back({buffer, each.from, use.writes, true, store->device().place(use.column)});
-    }
-    if (!traced_.empty()) [[unlikely]] {
-      trace_buffer(
-          next, each.from,
-          {store, store != nullptr ? store->device().type : nullptr, use.column, size, use.writes});
-    }
-    ++next;
+  if (each.view != nullptr) set(next++, sizeof(size), &size);
+  if (each.has_pitch()) set(next++, sizeof(pitch), &pitch);
+  for (const column_use& use : each.visible_uses()) {
+    cl_mem buffer = size > 0 ? each.access->columns()[use.column] : nullptr;
+    set_buffer(next++, {buffer, each.from, use.writes(), true, true});
+    if (traced_.empty() || size == 0) continue;
+    traced_[next - 1].column = {&each.access->store().meter(), each.layout, use.column, size,
+                                use.writes()};
   }
 }
 
 void binder::apply(const runtime_ptr& on) {
-  const std::size_t plain_buffers = buffers_.size();
+  bool has_exposed_columns = false;
   for (bound_container& each : bound_) {
     in_context([&] { return concat(label(), ", ", label(each.from)); },
                [&] { set_container(each, on); });
+    has_exposed_columns = has_exposed_columns || (each.size() > 0 && each.access->is_exposed());
   }
-  if (buffers_.empty()) return;
   // Only a column that the program holds can be a sub-buffer, or have one.
-  if (has_exposed_columns_) {
-    for (bound_buffer& each : std::span(buffers_).first(plain_buffers))
-      each.place = locate(each.buffer);
+  if (has_exposed_columns) {
+    for (bound_buffer& each : buffers_) each.place = locate(each.buffer);
   }
   refuse_aliases();
   if (on) refuse_large_constants(on->caps());
@@ -264,33 +238,38 @@ void binder::refuse_aliases() {
 }
 
 launch_outputs binder::outputs() const {
-  launch_outputs result{{}, written_buffers_};
+  launch_outputs result;
+  for (const bound_buffer& each : buffers_) {
+    const bool is_image = each.from.target->kind == slot_kind::image;
+    if (each.writes && !each.is_column && !is_image) result.buffers.push_back(each.buffer);
+  }
   for (const bound_container& each : bound_) {
-    if (each.store == nullptr || !uses_of(each).front().writes) continue;
-    const bool has_pitch = each.view != nullptr && each.view->has_planes;
-    result.containers.push_back({label(each.from), each.store->device(), each.source->size(),
-                                 visible_uses_of(each),
-                                 each.first + (each.view != nullptr ? 1 : 0) + (has_pitch ? 1 : 0),
-                                 has_pitch ? std::optional(each.first + 1) : std::nullopt});
+    if (each.size() == 0 || !each.uses.any_write()) continue;
+    const cl_uint first = each.first + (each.view != nullptr ? 1 : 0) + (each.has_pitch() ? 1 : 0);
+    result.containers.push_back({label(each.from), each.access->columns(), each.size(),
+                                 each.visible_uses(), first,
+                                 each.has_pitch() ? std::optional(each.first + 1) : std::nullopt});
   }
   return result;
 }
 
 void binder::hand_over() {
   for (const bound_container& each : bound_) {
-    if (each.store != nullptr) each.store->expose();
+    if (each.size() == 0) continue;
+    each.access->require_own_buffers();
+    each.access->store().expose();
   }
-  commit(nullptr);
+  commit({});
   for (const bound_container& each : bound_) {
-    if (each.store == nullptr) continue;
-    each.store->holds().add(each.store->owner().stream(), {kernel_, each.first},
-                            visible_uses_of(each));
+    if (each.size() == 0) continue;
+    column_store& store = each.access->store();
+    store.holds().add(store.owner().stream(), {kernel_, each.first}, each.visible_uses());
   }
 }
 
-void binder::commit(cl_event launch) noexcept {
-  for (const bound_container& each : bound_) {
-    if (each.source != nullptr) each.source->commit(uses_of(each), launch);
+void binder::commit(const event& launch) {
+  for (bound_container& each : bound_) {
+    if (each.access) each.access->commit(launch);
   }
 }
 

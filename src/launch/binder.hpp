@@ -4,22 +4,22 @@
 #include "launch/signature.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/trace.hpp"
-#include "schema/layout.hpp"
+#include "storage/device_access.hpp"
 #include "storage/foreign_buffer.hpp"
 
 #include <clsoa/detail/argument.hpp>
 #include <clsoa/detail/container.hpp>
 
 #include <cstddef>
-#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace clsoa::detail {
 
-/// Checks one call's arguments and sets them on a kernel: `add` each, `apply`, enqueue, `commit`.
-/// Reused from call to call, it stops allocating.
+/// Checks one call's arguments and sets them on a kernel: `add` each, `apply`, enqueue, `commit`,
+/// and in any case `reset`. Once it has served a call, it does not allocate for the next.
 class binder {
  public:
   binder(cl_kernel kernel, std::string kernel_name)
@@ -47,7 +47,7 @@ class binder {
   void apply(const runtime_ptr& on);
   /// All that the kernel may write. Call it after `apply`.
   [[nodiscard]] launch_outputs outputs() const;
-  void commit(cl_event launch) noexcept;
+  void commit(const event& launch);
   /// In place of `commit`, for a kernel that the program will enqueue itself, at any time.
   void hand_over();
 
@@ -62,35 +62,38 @@ class binder {
   struct bound_container {
     origin from;
     const container* source;
-    const schema* view;
+    const device_layout* view;  ///< Null if the container fills one pointer.
     cl_uint first;
-    std::size_t first_use;
-    std::size_t uses;
-    column_store* store = nullptr;  ///< Set by `apply`, unless there are no records.
+    const device_layout* layout;
+    column_uses uses;
+    std::optional<device_access> access{};  ///< `apply` opens it, unless `source` is null.
+
+    [[nodiscard]] std::size_t size() const noexcept { return access ? source->size() : 0; }
+    [[nodiscard]] bool has_pitch() const;
+    [[nodiscard]] std::span<const column_use> visible_uses() const;
   };
 
   struct bound_buffer {
     cl_mem buffer;
     origin from;
     bool writes;
-    bool exclusive;  ///< A column, or declared restrict.
+    bool exclusive;  ///< It is a column, or declared restrict.
+    bool is_column = false;
     buffer_part place{buffer};
   };
 
   [[nodiscard]] static std::string label(const origin& from);
-  [[nodiscard]] std::span<const column_use> uses_of(const bound_container& each) const;
-  [[nodiscard]] std::span<const column_use> visible_uses_of(const bound_container& each) const;
   void set(cl_uint index, std::size_t size, const void* value);
   void set_buffer(cl_uint index, const bound_buffer& each);
-  void trace_buffer(cl_uint index, const origin& from, const traced_column& column = {});
 
   void add_value(const argument_slot& target, const argument& given);
   void add_memory(const origin& from, const argument& given);
   cl_uint add_container(const origin& from, const argument& given);
   cl_uint add_block(const origin& from, const argument& given);
   cl_uint add_view(const origin& from, cl_uint first, const container* source, const schema& view,
-                   std::span<const std::size_t> columns, column_use how);
-  void add_column(const origin& from, cl_uint first, const container* source, column_use use);
+                   std::span<const std::size_t> columns, access_mode mode);
+  void add_column(const origin& from, cl_uint first, const container* source, const schema& type,
+                  column_use use);
   void set_container(bound_container& each, const runtime_ptr& on);
   void refuse_aliases();
   void refuse_large_constants(const capabilities& caps) const;
@@ -100,12 +103,8 @@ class binder {
   std::size_t position_ = 0;
   std::size_t local_bytes_ = 0;
   std::vector<bound_container> bound_;
-  std::vector<column_use> uses_;
-  std::vector<bound_buffer> buffers_;    ///< Those that need checks.
-  std::vector<cl_mem> written_buffers_;  ///< Those of the program's that the kernel may write.
-  bool has_exposed_columns_ = false;
+  std::vector<bound_buffer> buffers_;
   std::vector<std::byte> block_bytes_;
-  std::map<const schema*, interleaving> block_layouts_;
   std::vector<traced_parameter> traced_;
 };
 

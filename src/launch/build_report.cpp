@@ -1,5 +1,6 @@
 #include "launch/build_report.hpp"
 
+#include "layout/grouped_layout.hpp"
 #include "runtime/build_options.hpp"
 #include "schema/schema.hpp"
 #include "schema/text.hpp"
@@ -153,7 +154,9 @@ std::string layout_advice(std::string_view blamed, std::span<const prelude_type>
   if (!contains(blamed, "no member named")) return "";
   for (const prelude_type& each : types) {
     for (const field& leaf : each.type->fields) {
-      if (each.type->is_plain(leaf) || !contains(blamed, concat('.', leaf.path, '['))) continue;
+      if (traits_layout(*each.type).is_plain(leaf) ||
+          !contains(blamed, concat('.', leaf.path, '[')))
+        continue;
       return concat('\n', each.type->display_name(leaf),
                     " is packed, an array or shares its column, so a ",
                     "view has no pointer to it. SOA_FIELD(view, ", leaf.path,

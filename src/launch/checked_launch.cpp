@@ -21,13 +21,13 @@ struct lane_place {
 class trial_columns {
  public:
   trial_columns(runtime& owner, const written_columns& target, std::size_t work_items)
-      : stream_(owner.stream()), target_(target), copies_(*target.device.type) {
+      : stream_(owner.stream()), target_(target), copies_(*target.device.layout) {
     // Work-items past the last record are the usual cause of a write past it.
     constexpr std::size_t fewest_spare = 1024;
     constexpr std::size_t most_spare = 65536;
     const std::size_t extra_items = work_items - std::min(work_items, target.size);
     copies_.capacity = std::min(target.size + std::clamp(extra_items, fewest_spare, most_spare),
-                                max_records(owner, type()));
+                                max_records(owner, *copies_.layout));
     for (const column_use& use : target.uses) {
       copies_.buffers[use.column] = owner.allocate(copies_.bytes(use.column));
     }
@@ -43,7 +43,7 @@ class trial_columns {
     for (const column_use& use : target_.uses) {
       cl_mem buffer = copies_.buffers[use.column].get();
       stream_.fill(buffer, {&marker, 1}, 0, copies_.bytes(use.column));
-      if (use.reads) copy_column(stream_, target_.device, copies_, use.column, target_.size);
+      if (use.reads()) copy_column(stream_, target_.device, copies_, use.column, target_.size);
       set(next++, buffer);
     }
   }
@@ -65,7 +65,7 @@ class trial_columns {
                     [&](const lane_place& at) {
                       if (!is_marked(at)) refuse_overrun(at);
                     });
-      if (use.reads) continue;
+      if (use.reads()) continue;
       for_each_lane(use.column, {0, target_.size}, [&](const lane_place& at) {
         if (is_first) always_marked_.push_back(true);
         always_marked_[lane] = always_marked_[lane] && is_marked(at);
@@ -89,7 +89,7 @@ class trial_columns {
   }
 
  private:
-  [[nodiscard]] const schema& type() const { return *copies_.type; }
+  [[nodiscard]] const schema& type() const { return copies_.type(); }
 
   [[nodiscard]] std::string name_of(const lane_place& at) const {
     return concat(type().display_name(*at.leaf), " of record ", at.record);
@@ -102,15 +102,13 @@ class trial_columns {
 
   template <class Visit>
   void for_each_lane(std::size_t index, record_range records, Visit visit) const {
-    const column& home = type().columns[index];
     for (std::size_t record = records.first; record < records.end(); ++record) {
-      for (const std::size_t each : home.fields) {
-        const field& leaf = type().fields[each];
-        const std::size_t step = leaf.element_size() * (home.interleaved ? 1 : copies_.capacity);
+      for (const placement& part : copies_.layout->columns[index].parts) {
+        const field& leaf = *part.leaf;
         for (std::size_t k = 0; k < leaf.elements; ++k) {
-          const std::size_t element = record * home.stride + leaf.column_offset + k * step;
-          for (std::size_t lane = 0; lane < leaf.type.lanes; ++lane) {
-            visit(lane_place{record, &leaf, element + lane * size_of(leaf.type.kind)});
+          const std::size_t element = part.address(record, k, copies_.capacity);
+          for (std::size_t at = 0; at < leaf.size; at += size_of(leaf.type.kind)) {
+            visit(lane_place{record, &leaf, element + at});
           }
         }
       }
@@ -119,7 +117,7 @@ class trial_columns {
 
   const command_stream& stream_;
   const written_columns& target_;
-  columns copies_;
+  device_columns copies_;
   std::byte marker_{};
   bool has_run_ = false;
   std::vector<bool> always_marked_;  ///< For each lane of the write_only columns.
@@ -157,7 +155,7 @@ bool has_write_only(const launch_outputs& outputs) {
 event launch_checked(runtime& owner, cl_kernel kernel, std::size_t work_items,
                      const launch_outputs& outputs, const std::function<event()>& enqueue) {
   if (outputs.containers.empty()) return enqueue();
-  if (is_pending(owner.gate())) {
+  if (is_pending(owner.last_awaited())) {
     say_unchecked_behind_event();
     return enqueue();
   }

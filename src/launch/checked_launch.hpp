@@ -2,9 +2,8 @@
 
 // What CLSOA_CHECK adds to a launch.
 
-#include "storage/columns.hpp"
-
-#include <clsoa/detail/container.hpp>
+#include "coherence/column_use.hpp"
+#include "transfer/device_columns.hpp"
 
 #include <cstddef>
 #include <functional>
@@ -18,7 +17,7 @@ namespace clsoa::detail {
 /// Columns of one container that a kernel may write, and the parameters that they fill.
 struct written_columns {
   std::string label;  ///< Names the argument, for messages.
-  const columns& device;
+  const device_columns& device;
   std::size_t size;
   std::span<const column_use> uses;
   cl_uint first_parameter;  ///< The other columns follow it.

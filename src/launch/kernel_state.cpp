@@ -2,6 +2,7 @@
 #include "launch/geometry.hpp"
 #include "launch/program_state.hpp"
 #include "runtime/check_mode.hpp"
+#include "runtime/scope_exit.hpp"
 #include "schema/text.hpp"
 
 #include <clsoa/detail/program_core.hpp>
@@ -95,8 +96,8 @@ class kernel_state {
 
     owner_->stream().log().throttle();
     // Arguments are the kernel's own state until it is enqueued.
-    std::unique_lock lock(mutex_);
-    binder_.reset();
+    const std::scoped_lock lock(mutex_);
+    const scope_exit reset([this] { binder_.reset(); });
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       binder_.add(slots_[index], arguments[index]);
     }
@@ -110,8 +111,7 @@ class kernel_state {
       return launch_checked(*owner_, get(), items, binder_.outputs(),
                             [&] { return enqueue(grid); });
     });
-    binder_.commit(done.get());
-    lock.unlock();
+    binder_.commit(done);
     return done;
   }
 
@@ -125,7 +125,7 @@ class kernel_state {
     const std::span global(grid.global.sizes.data(), grid.global.dimensions);
     const std::size_t* local = grid.local.dimensions > 0 ? grid.local.sizes.data() : nullptr;
     try {
-      if (tracer* trace = tracing()) [[unlikely]] {
+      if (tracer* trace = tracing()) {
         return trace->launch(
             {owner_->stream(), get(), binder_.name(), false, global, local, binder_.traced()});
       }

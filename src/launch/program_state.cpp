@@ -3,9 +3,9 @@
 #include "codegen/prelude.hpp"
 #include "launch/build_report.hpp"
 #include "launch/source_scan.hpp"
+#include "layout/block_layout.hpp"
 #include "runtime/build_options.hpp"
 #include "runtime/compiler.hpp"
-#include "schema/layout.hpp"
 #include "schema/text.hpp"
 
 #include <algorithm>
@@ -86,14 +86,12 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
   }
   may_drop_const_ = may_drop_const_ || scan.silences_const_error();
   log_ = renumber_log(built.log, skipped);
-  if (built.status != CL_SUCCESS) {
-    throw error(concat("building ", label, " for ", in_quotes(owner_->caps().name),
-                       options.empty() ? "" : concat(" with options ", in_quotes(options)),
-                       " failed with ", status_name(built.status),
-                       explain_failure(log_, text, types_), explain_options(all_options, types_)),
-                built.status);
-  }
-  program_ = std::move(built.program);
+  program_ = built.take(concat(label, " for ", in_quotes(owner_->caps().name),
+                               options.empty() ? "" : concat(" with options ", in_quotes(options))),
+                        [&](const std::string& /*log*/) {
+                          return explain_failure(log_, text, types_) +
+                                 explain_options(all_options, types_);
+                        });
   parameter_types_ = parameter_types(*owner_, get(), source_, all_options, types_);
   private_copies_ = private_memory(types_, scan);
   log_ += parameter_types_.failure();
@@ -108,7 +106,7 @@ std::size_t program_state::block_size(const argument_slot& block) const {
   const auto found = std::find_if(types_.begin(), types_.end(), [&](const prelude_type& each) {
     return each.type->root.type_name == block.type_name;
   });
-  return found != types_.end() ? block_values(*found->type).size : 0;
+  return found != types_.end() ? block_values(*found->type).stride : 0;
 }
 
 void program_state::complete(std::span<argument_slot> slots) const {

@@ -1,21 +1,10 @@
-add_library(clsoa_mpi STATIC
-  in_place_update.cpp
-  collective.cpp
-  halo.cpp
-  local_device.cpp
-  migrate.cpp
-  reduce.cpp
-  gather_scatter.cpp
-  route.cpp
-  rows.cpp
-  record_exchange.cpp
-  staging.cpp
-)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(clsoa_mpi STATIC ${sources})
 add_library(clsoa::mpi ALIAS clsoa_mpi)
 target_include_directories(clsoa_mpi PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(clsoa_mpi PUBLIC clsoa::clsoa MPI::MPI_CXX)
 set_target_properties(clsoa_mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON
-                      UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+                      UNITY_BUILD ${CLSOA_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 clsoa_embed_kernels(clsoa_mpi route record_exchange)
 clsoa_enable_warnings(clsoa_mpi)
 

@@ -1,6 +1,6 @@
 #include "mpi/collective.hpp"
 
-#include "schema/schema.hpp"
+#include "layout/device_layout.hpp"
 #include "schema/text.hpp"
 
 #include <clsoa/error.hpp>
@@ -43,7 +43,8 @@ void check_mpi(int code, std::string_view call) {
   throw error(concat(call, " failed with ", text.data()));
 }
 
-collective::collective(MPI_Comm ranks, std::string_view name) : ranks_(ranks), name_(name) {
+collective::collective(MPI_Comm ranks, std::string_view name, const container* sent)
+    : ranks_(ranks), name_(name) {
   const auto require = [&](bool holds, std::string_view otherwise) {
     if (!holds) throw error(concat(name, ": ", otherwise));
   };
@@ -72,6 +73,13 @@ collective::collective(MPI_Comm ranks, std::string_view name) : ranks_(ranks), n
   check_mpi(MPI_Comm_size(ranks, &size), "MPI_Comm_size");
   rank_ = static_cast<std::size_t>(rank);
   size_ = static_cast<std::size_t>(size);
+
+  // A type that is no record is refused in the first step, where the other ranks hear of it.
+  int keeps = 0;
+  const outcome ignored(
+      [&] { keeps = sent != nullptr && sent->present_layout().holds_padding ? 1 : 0; });
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &keeps, 1, MPI_INT, MPI_MAX, ranks), "MPI_Allreduce");
+  keeps_padding_ = keeps != 0;
 }
 
 rank_counts collective::begin(const std::function<announcement()>& work) const {

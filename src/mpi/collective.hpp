@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clsoa/detail/container.hpp>
+
 #include <mpi.h>
 
 #include <cstddef>
@@ -35,12 +37,14 @@ struct announcement {
 class collective {
  public:
   /// Throws clsoa::error if MPI is not running, this thread may not call it, or the communicator
-  /// will not do.
-  collective(MPI_Comm ranks, std::string_view name);
+  /// will not do. `sent` is the container whose records the call sends, if there is one.
+  collective(MPI_Comm ranks, std::string_view name, const container* sent = nullptr);
 
   [[nodiscard]] MPI_Comm ranks() const noexcept { return ranks_; }
   [[nodiscard]] std::size_t rank() const noexcept { return rank_; }
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  /// Whether any rank keeps the padding of the records that it sends as data.
+  [[nodiscard]] bool keeps_padding() const noexcept { return keeps_padding_; }
 
   /// The first step. Returns what each rank counted for this one.
   rank_counts begin(const std::function<announcement()>& work) const;
@@ -56,6 +60,7 @@ class collective {
   std::string_view name_;
   std::size_t rank_ = 0;
   std::size_t size_ = 0;
+  bool keeps_padding_ = false;
 };
 
 }  // namespace clsoa::detail::mpi

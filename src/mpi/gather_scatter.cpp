@@ -30,8 +30,9 @@ void redistribute(const collective& call, const container& from, container& to, 
   rank_counts dealt;
   const rank_counts arriving = call.begin([&] {
     dealt = deal(checked_root(call, root));
-    exchange.emplace(container_list{total(dealt) > 0 ? &from : &to, replaces_here ? &to : &from});
-    exchange->address(without_self(dealt));
+    exchange.emplace(call,
+                     container_list{total(dealt) > 0 ? &from : &to, replaces_here ? &to : &from});
+    exchange->reserve_outgoing(without_self(dealt));
     const std::size_t after_own = total_before(dealt, self + 1);
     exchange->load(from, {}, total_before(dealt, self));
     exchange->load(from, {after_own}, total(dealt) - after_own);
@@ -39,14 +40,16 @@ void redistribute(const collective& call, const container& from, container& to, 
   });
 
   std::optional<algorithm::replacement> result;
-  const columns* fresh = nullptr;
+  const device_columns* fresh = nullptr;
   call.step([&] {
     exchange->expect(without_self(arriving));
     if (!replaces_here) return;
-    fresh = &result.emplace(exchange->context(), to, total(arriving)).allocate();
+    const device_layout& layout = exchange->layout_of(dealt[self] > 0 ? from : to);
+    fresh = &result.emplace(exchange->context(), to, layout, total(arriving)).allocate();
     if (dealt[self] == 0) return;
-    exchange->copy(exchange->context().prepare_all(from, false), {total_before(dealt, self)},
-                   *fresh, {total_before(arriving, self)}, dealt[self]);
+    const device_access own(from, exchange->context().on(), layout, access_mode::read);
+    exchange->copy(own.columns(), {total_before(dealt, self)}, *fresh,
+                   {total_before(arriving, self)}, dealt[self]);
   });
   exchange->exchange(call);
   call.step([&] {
@@ -64,7 +67,7 @@ void redistribute(const collective& call, const container& from, container& to, 
 }  // namespace
 
 void gather(MPI_Comm ranks, const container& from, container& to, int root) {
-  const collective call(ranks, "mpi::gather");
+  const collective call(ranks, "mpi::gather", &from);
   redistribute(call, from, to, root, std::cmp_equal(root, call.rank()), [&](std::size_t receiver) {
     rank_counts counts(call.size());
     counts[receiver] = from.size();
@@ -73,7 +76,7 @@ void gather(MPI_Comm ranks, const container& from, container& to, int root) {
 }
 
 void scatter(MPI_Comm ranks, const container& from, container& to, int root) {
-  const collective call(ranks, "mpi::scatter");
+  const collective call(ranks, "mpi::scatter", &from);
   redistribute(call, from, to, root, true, [&](std::size_t dealer) {
     const std::size_t count = dealer == call.rank() ? from.size() : 0;
     rank_counts counts(call.size(), count / call.size());

@@ -56,12 +56,12 @@ std::size_t ghost_count(const halo_plan& plan) noexcept { return total(plan.impo
 
 void refresh(const halo_plan& plan, const container& owned, resizable ghosts,
              std::span<const byte_range> members) {
-  const collective call(plan.ranks, "mpi::halo::refresh");
+  const collective call(plan.ranks, "mpi::halo::refresh", &owned);
   std::optional<record_exchange> exchange;
   const rank_counts arriving = call.begin([&] {
-    exchange.emplace(container_list{&owned, &ghosts.records}, members);
+    exchange.emplace(call, container_list{&owned, &ghosts.records}, members);
     require_fit(plan, *exchange, owned, ghosts.records);
-    exchange->address(plan.exported);
+    exchange->reserve_outgoing(plan.exported);
     exchange->load(owned, {0, plan.originals.get()}, total(plan.exported));
     return announcement{exchange->format().description, plan.exported};
   });
@@ -70,11 +70,12 @@ void refresh(const halo_plan& plan, const container& owned, resizable ghosts,
   call.step([&] {
     require_same_plan(arriving, plan.imported);
     exchange->expect(arriving);
-    change.emplace(exchange->context(), ghosts, exchange->format().columns, ghost_count(plan));
+    change.emplace(*exchange, ghosts, ghost_count(plan));
   });
   exchange->exchange(call);
   call.step([&] {
-    change->apply([&](const columns& device) { exchange->unload(device, {}, ghost_count(plan)); });
+    change->apply(
+        [&](const device_columns& device) { exchange->unload(device, {}, ghost_count(plan)); });
   });
 }
 
@@ -83,10 +84,10 @@ void accumulate(const halo_plan& plan, const container& ghosts, resizable owned,
   const collective call(plan.ranks, "mpi::halo::accumulate");
   std::optional<record_exchange> exchange;
   const rank_counts arriving = call.begin([&] {
-    exchange.emplace(container_list{&owned.records, &ghosts}, members, arrival::adds);
+    exchange.emplace(call, container_list{&owned.records, &ghosts}, members, arrival::adds);
     require_fit(plan, *exchange, owned.records, ghosts);
     require_size("ghost", ghosts, ghost_count(plan));
-    exchange->address(plan.imported);
+    exchange->reserve_outgoing(plan.imported);
     exchange->load(ghosts, {}, ghosts.size());
     return announcement{exchange->format().description, plan.imported};
   });
@@ -96,12 +97,12 @@ void accumulate(const halo_plan& plan, const container& ghosts, resizable owned,
     require_same_plan(arriving, plan.exported);
     exchange->expect(arriving);
     if (total(arriving) == 0) return;
-    change.emplace(exchange->context(), owned, exchange->format().columns, plan.owned_count);
+    change.emplace(*exchange, owned, plan.owned_count);
   });
   exchange->exchange(call);
   call.step([&] {
     if (!change) return;
-    change->apply([&](const columns& device) {
+    change->apply([&](const device_columns& device) {
       // Rank by rank, since several may add to one record.
       places next{0, plan.originals.get()};
       for (const std::size_t count : arriving) {

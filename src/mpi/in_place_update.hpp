@@ -1,13 +1,12 @@
 #pragma once
 
-#include "algorithm/algorithm_context.hpp"
+#include "mpi/record_exchange.hpp"
 
 #include <clsoa/detail/mpi_core.hpp>
 
 #include <cstddef>
 #include <functional>
-#include <span>
-#include <vector>
+#include <optional>
 
 namespace clsoa::detail::mpi {
 
@@ -15,22 +14,20 @@ namespace clsoa::detail::mpi {
 /// All that can be refused happens on construction, and is undone unless `apply` follows.
 class in_place_update {
  public:
-  /// These columns will be written, and the container will then have `size` records.
-  in_place_update(const algorithm::algorithm_context& context, resizable target,
-                  std::span<const std::size_t> which, std::size_t size);
+  /// The fields of `exchange` will be written, and the container will then have `size` records.
+  in_place_update(const record_exchange& exchange, resizable target, std::size_t size);
   in_place_update(const in_place_update&) = delete;
   in_place_update& operator=(const in_place_update&) = delete;
   ~in_place_update();
 
   /// `write` sees the old records and any new ones, which are zeroed.
-  void apply(const std::function<void(const columns&)>& write);
+  void apply(const std::function<void(const device_columns&)>& write);
 
  private:
   resizable target_;
-  std::vector<column_use> uses_;
   std::size_t size_;
   std::size_t final_size_;  ///< The old size, until the change is applied.
-  column_store* store_ = nullptr;
+  std::optional<device_access> access_;
 };
 
 }  // namespace clsoa::detail::mpi

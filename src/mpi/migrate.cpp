@@ -18,14 +18,14 @@ class refill {
         received_(received),
         old_size_(target.records.size()),
         size_(old_size_ - hole_count_ + received),
-        change_(exchange.context(), target, exchange.format().columns, size_) {
+        change_(exchange, target, size_) {
     if (size_ >= old_size_ || size_ == 0) return;
     assigner_ = hole_assigner(exchange.context());
     new_places_ = exchange.context().borrow((old_size_ - size_) * sizeof(cl_uint));
   }
 
   void apply() {
-    change_.apply([&](const columns& device) {
+    change_.apply([&](const device_columns& device) {
       const std::size_t filled = std::min(hole_count_, received_);
       exchange_.unload(device, {0, holes_}, filled);
       exchange_.unload(device, {old_size_}, received_ - filled);
@@ -54,14 +54,14 @@ class refill {
 
 std::pair<std::size_t, std::size_t> migrate(MPI_Comm ranks, resizable target,
                                             const algorithm::operand& destination) {
-  const collective call(ranks, "mpi::migrate");
+  const collective call(ranks, "mpi::migrate", &target.records);
   std::optional<record_exchange> exchange;
   route leaving;
   const rank_counts arriving = call.begin([&] {
-    exchange.emplace(container_list{&target.records});
+    exchange.emplace(call, container_list{&target.records});
     leaving = find_route(exchange->context(), target.records, destination, call.size(),
                          static_cast<std::int64_t>(call.rank()));
-    exchange->address(leaving.counts);
+    exchange->reserve_outgoing(leaving.counts);
     exchange->load(target.records, {0, leaving.by_rank.get()}, total(leaving.counts));
     return announcement{exchange->format().description, leaving.counts};
   });

@@ -2,11 +2,10 @@
 
 #include "algorithm/algorithm_context.hpp"
 #include "mpi/rows.hpp"
-#include "mpi/staging.hpp"
+#include "runtime/pinned_pool.hpp"
 
 #include <cstddef>
 #include <initializer_list>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -29,14 +28,19 @@ enum class arrival : bool { overwrites, adds };
 class record_exchange {
  public:
   /// On the queue of these containers, which hold one type. No members means whole records.
-  explicit record_exchange(container_list containers, std::span<const byte_range> members = {},
-                           arrival how = arrival::overwrites);
+  record_exchange(const collective& call, container_list containers,
+                  std::span<const byte_range> members = {}, arrival how = arrival::overwrites);
 
   [[nodiscard]] const algorithm::algorithm_context& context() const noexcept { return context_; }
   [[nodiscard]] const row_format& format() const noexcept { return format_; }
 
+  /// The layout in which to read or write a container.
+  [[nodiscard]] const device_layout& layout_of(const container& records) const;
+  /// The columns of `layout` that hold the fields which travel.
+  [[nodiscard]] std::vector<std::size_t> columns_in(const device_layout& layout) const;
+
   /// Makes room for the rows that leave, which `load` then fills in order of rank.
-  void address(rank_counts counts);
+  void reserve_outgoing(rank_counts counts);
   /// Returns once the rows are on the host.
   void load(const container& from, places where, std::size_t count);
   /// Gets all that the calls below need, so that only a fault of the device can stop them.
@@ -47,9 +51,9 @@ class record_exchange {
 
   /// Writes the next `count` rows that arrived. Places that are added to must be listed, and
   /// ascend.
-  void unload(const columns& to, places where, std::size_t count);
-  /// For records that stay on this rank. A listed target of UINT_MAX is skipped.
-  void copy(const columns& from, places source, const columns& to, places target,
+  void unload(const device_columns& to, places where, std::size_t count);
+  /// For records that stay on this rank, in one layout. A listed target of UINT_MAX is skipped.
+  void copy(const device_columns& from, places source, const device_columns& to, places target,
             std::size_t count) const;
 
  private:
@@ -63,8 +67,8 @@ class record_exchange {
   algorithm::scratch window_;
   rank_counts out_counts_;
   rank_counts in_counts_;
-  std::optional<staging> out_;
-  std::optional<staging> in_;
+  pinned_pool::loan out_;
+  pinned_pool::loan in_;
   std::size_t loaded_ = 0;
   std::size_t unloaded_ = 0;
 };

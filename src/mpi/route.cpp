@@ -16,7 +16,6 @@ namespace {
 
 using algorithm::algorithm_context;
 using algorithm::chunking;
-using algorithm::define;
 using algorithm::dense_values;
 using algorithm::scratch;
 

@@ -76,7 +76,8 @@ std::vector<run> runs_of(const row_format& format) {
   std::vector<run> runs;
   runs.reserve(format.parts.size() + 1);
   for (const auto& [leaf, offset] : format.parts) {
-    runs.push_back({offset, leaf->elements * leaf->type.lanes, predefined(leaf->type.kind)});
+    runs.push_back({offset, leaf->elements * leaf->size / size_of(leaf->type.kind),
+                    predefined(leaf->type.kind)});
   }
   // With a gap in it, MPI would copy each row by itself.
   runs.push_back({format.used, format.size - format.used, MPI_BYTE});
@@ -115,29 +116,30 @@ std::string declaration(const field& leaf) {
 
 }  // namespace
 
-row_format::row_format(const schema& type, std::span<const byte_range> members, bool to_add) {
-  std::set<std::size_t> chosen;
+row_format::row_format(const schema& type, std::span<const byte_range> members, bool to_add,
+                       bool keeps_padding)
+    : has_padding(keeps_padding && members.empty() && !to_add) {
+  std::set<const field*> chosen;
   for (const byte_range member : members) {
-    for (const std::size_t index : type.fields_in(member)) chosen.insert(index);
+    for (const field* leaf : type.fields_in(member)) chosen.insert(leaf);
   }
-  std::set<std::size_t> homes;
   std::vector<std::string> declarations;
-  for (std::size_t index = 0; index < type.fields.size(); ++index) {
-    if (!members.empty() && !chosen.contains(index)) continue;
-    const field& leaf = type.fields[index];
+  for (const field& leaf : type.fields) {
+    if (!members.empty() && !chosen.contains(&leaf)) continue;
     if (to_add && (members.empty() ? leaf.beyond_lanes : leaf.hidden)) continue;
     parts.push_back({&leaf});
-    homes.insert(leaf.column);
     declarations.push_back(declaration(leaf));
   }
-  columns.assign(homes.begin(), homes.end());
+  for (const field& gap : std::span(type.padding).first(has_padding ? type.padding.size() : 0)) {
+    parts.push_back({&gap});
+  }
   description = concat(type.display_name(), " {", join(declarations, ", "), '}');
 
   const auto width = [](const part& each) { return size_of(each.leaf->type.kind); };
   std::ranges::stable_sort(parts, std::greater(), width);
   for (part& each : parts) {
     each.offset = used;
-    used += each.leaf->elements * data_size(each.leaf->type);
+    used += each.leaf->elements * each.leaf->size;
   }
   size = round_up(used, width(parts.front()));
 }

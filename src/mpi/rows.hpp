@@ -20,10 +20,11 @@ struct row_format {
   };
 
   /// No members means whole records. Rows `to_add` leave out the hidden bytes within a member.
-  row_format(const schema& type, std::span<const byte_range> members, bool to_add = false);
+  row_format(const schema& type, std::span<const byte_range> members, bool to_add = false,
+             bool keeps_padding = false);
 
   std::vector<part> parts;
-  std::vector<std::size_t> columns;  ///< Those that hold the parts.
+  bool has_padding = false;  ///< The padding of the host's records travels too.
   std::size_t used = 0;
   std::size_t size = 0;  ///< `used`, rounded up so that the next row is aligned too.
   /// "Light {float3 pos, float intensity}".

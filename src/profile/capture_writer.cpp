@@ -91,7 +91,7 @@ void capture_writer::take(const traced_launch& launch, std::size_t program, std:
                         {},
                         {}};
   std::vector<cl_mem> buffers;
-  std::vector<const schema*> types;
+  std::vector<const device_layout*> layouts;
   for (std::size_t index = 0; index < launch.parameters.size(); ++index) {
     const traced_parameter& given = launch.parameters[index];
     captured_parameter& saved = entry.parameters.emplace_back();
@@ -103,11 +103,11 @@ void capture_writer::take(const traced_launch& launch, std::size_t program, std:
       saved.buffer = index_in(buffers, buffer_of(given));
     }
     if (saved.kind == parameter_kind::column) {
-      saved.record = index_in(types, given.column.type);
+      saved.record = index_in(layouts, given.column.layout);
       saved.column = given.column.index;
     }
   }
-  for (const schema* type : types) entry.records.push_back(layout_of(*type));
+  for (const device_layout* each : layouts) entry.records.push_back(captured_layout(*each));
 
   // The reads are queued before the kernel. Their memory must stay, even if one of them fails.
   pending_launch& pending = pending_.emplace_back(pending_launch{std::move(entry), {}});

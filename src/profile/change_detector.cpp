@@ -26,12 +26,12 @@ std::uint64_t fold(std::uint64_t hash, const std::byte* first, std::size_t size,
 }
 
 /// Padding is left out: it does not travel.
-std::uint64_t digest_of(const schema& type, std::size_t column, const std::byte* records,
-                        std::size_t stride, std::size_t count) {
+std::uint64_t digest_of(const column& held, const std::byte* records, std::size_t stride,
+                        std::size_t count) {
   std::uint64_t hash = 0;
-  for (const std::size_t index : type.columns[column].fields) {
-    const field& leaf = type.fields[index];
-    const std::size_t size = data_size(leaf.type);
+  for (const placement& part : held.parts) {
+    const field& leaf = *part.leaf;
+    const std::size_t size = leaf.size;
     const auto by_word = size % 4 == 0 ? fold<std::uint32_t> : fold<std::uint8_t>;
     for (std::size_t k = 0; k < leaf.elements; ++k) {
       hash = by_word(hash, records + leaf.host_offset_of(k), size, stride, count);
@@ -44,7 +44,7 @@ std::uint64_t digest_of(const schema& type, std::size_t column, const std::byte*
 
 change_detector::verdict change_detector::compare(const traced_transfer& transfer,
                                                   std::size_t column) {
-  return update(transfer, column, transfer.type.record_size());
+  return update(transfer, column, transfer.layout.type->record_size());
 }
 
 change_detector::verdict change_detector::update(const traced_transfer& transfer,
@@ -54,7 +54,8 @@ change_detector::verdict change_detector::update(const traced_transfer& transfer
     for (std::size_t first = range.first, end = 0; first < range.end(); first = end) {
       end = std::min(range.end(), round_up(first + 1, records_per_piece));
       const std::byte* records = transfer.host + (first - transfer.host_first) * stride;
-      const piece now{end - first, digest_of(transfer.type, column, records, stride, end - first)};
+      const piece now{end - first,
+                      digest_of(transfer.layout.columns[column], records, stride, end - first)};
 
       auto old = pieces_.lower_bound(first);
       if (old != pieces_.end() && old->first == first && old->second.count == now.count) {

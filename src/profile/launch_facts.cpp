@@ -64,7 +64,7 @@ std::uint64_t bytes_bound(const traced_launch& launch) {
   for (std::size_t index = 0; index < launch.parameters.size(); ++index) {
     const traced_column& column = launch.parameters[index].column;
     if (column.container != nullptr) {
-      bytes += column.records * column.type->columns[column.index].bytes_per_record();
+      bytes += column.records * column.layout->columns[column.index].bytes_per_record();
     } else if (kind_of(launch, index) == parameter_kind::buffer) {
       bytes += buffer_size(buffer_of(launch.parameters[index]));
     }

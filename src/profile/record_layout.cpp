@@ -1,6 +1,6 @@
 #include "profile/record_layout.hpp"
 
-#include "schema/schema.hpp"
+#include "layout/device_layout.hpp"
 
 #include <algorithm>
 
@@ -16,7 +16,8 @@ bool is_declared_vec3(const shape& record, const shape_member& member) {
 
 }  // namespace
 
-record_layout layout_of(const schema& type) {
+record_layout captured_layout(const device_layout& layout) {
+  const schema& type = *layout.type;
   record_layout result;
   result.in_container = true;
   if (type.root.kind == shape_kind::record) {
@@ -29,20 +30,20 @@ record_layout layout_of(const schema& type) {
   } else {
     result.direct_members.emplace_back();
   }
-  for (std::size_t index = 0; index < type.visible_columns; ++index) {
-    result.columns.push_back({type.columns[index].stride, type.columns[index].planes, {}});
+  for (const column& each : std::span(layout.columns).first(layout.visible_columns)) {
+    result.columns.push_back({each.stride, each.planes, {}});
   }
   for (const field& leaf : type.fields) {
     if (leaf.hidden) break;
-    result.columns[leaf.column].runs.push_back(
-        {result.fields.size(), leaf.column_offset, 0,
-         type.columns[leaf.column].interleaved ? leaf.elements : 1, leaf.element_size()});
+    const placement at = layout.place(leaf);
+    result.columns[at.column].runs.push_back(
+        {result.fields.size(), at.offset, 0, at.is_in_planes() ? 1 : leaf.elements, at.slot});
     const std::size_t member =
         leaf.route.empty() ? 0 : leaf.route.front() - type.root.members.data();
     if (!leaf.route.empty() && leaf.route.back()->packed)
       result.direct_members[member].declared_packed = true;
     result.fields.push_back({leaf.host_path, member, size_of(leaf.type.kind), leaf.type.lanes,
-                             leaf.elements, leaf.packed});
+                             leaf.elements, at.is_packed()});
   }
   for (column_layout& each : result.columns) std::ranges::sort(each.runs, {}, &field_run::offset);
   return result;

@@ -9,7 +9,7 @@
 
 namespace clsoa::detail {
 
-struct schema;
+struct device_layout;
 
 /// A direct member of the record: what `record_traits` can name.
 struct member_layout {
@@ -72,7 +72,7 @@ struct record_layout {
   }
 };
 
-/// Without the hidden fields.
-record_layout layout_of(const schema& type);
+/// It leaves out the hidden fields.
+record_layout captured_layout(const device_layout& layout);
 
 }  // namespace clsoa::detail

@@ -10,6 +10,7 @@
 #include "runtime/trace.hpp"
 #include "schema/schema.hpp"
 
+#include <clsoa/detail/queue_core.hpp>
 #include <clsoa/profile.hpp>
 
 #include <cstdio>
@@ -121,8 +122,8 @@ class session final : public tracer {
         what, bytes,
         std::chrono::duration<double>(took - (time_compiling - compiled_before)).count());
     draw({this_thread_track(), what.way == direction::upload ? "upload" : "download",
-          concat(what.type.display_name(), ": ", cause_in_words(what.way, what.cause)), start, took,
-          bytes});
+          concat(what.layout.type->display_name(), ": ", cause_in_words(what.way, what.cause)),
+          start, took, bytes});
     return bytes;
   }
 
@@ -131,6 +132,9 @@ class session final : public tracer {
     const std::scoped_lock lock(mutex_);
     transfers_.filled(what);
   }
+
+  void converted(const void* /*container*/, const device_layout& /*from*/,
+                 const device_layout& /*to*/, std::size_t /*records*/) noexcept override {}
 
   void destroyed(const void* container) noexcept override {
     const std::scoped_lock lock(mutex_);
@@ -196,7 +200,10 @@ session* process_session() {
 
 }  // namespace
 
-tracer* process_tracer() { return process_session(); }
+bool register_profiler() noexcept {
+  tracer_source = []() -> tracer* { return process_session(); };
+  return true;
+}
 
 void read_profile(void* report, void (*copy)(void* report, const profile_view& from)) {
   if (tracing() == nullptr) return;

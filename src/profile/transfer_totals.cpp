@@ -64,26 +64,26 @@ std::string_view cause_in_words(direction way, transfer_cause cause) {
 }
 
 transfer_totals::container_state& transfer_totals::state_of(const void* container,
-                                                            const schema& type) {
-  const auto [at, is_new] = living_.try_emplace(container);
-  if (is_new) {
-    at->second.record = type.display_name();
-    at->second.columns.resize(type.columns.size());
+                                                            const device_layout& layout) {
+  container_state& state = living_[container];
+  if (std::exchange(state.layout, &layout) != &layout) {
+    state.record = layout.type->display_name();
+    state.columns.assign(layout.columns.size(), {});
   }
-  return at->second;
+  return state;
 }
 
 void transfer_totals::bound(const traced_launch& launch) {
   for (const traced_parameter& each : launch.parameters) {
     if (each.column.container == nullptr) continue;
-    container_state& state = state_of(each.column.container, *each.column.type);
+    container_state& state = state_of(each.column.container, *each.column.layout);
     if (state.name.empty()) state.name = each.argument;
     if (!each.column.writable) continue;
     binding& writer = bindings_[{std::string(launch.name), each.argument}];
-    if (writer.type == nullptr) writer.type = each.column.type;
+    if (writer.layout == nullptr) writer.layout = each.column.layout;
     column_state& column = state.columns[each.column.index];
     if (!std::exchange(column.written, true)) column.writers.clear();
-    if (writer.type == each.column.type) column.writers.insert(&writer);
+    if (writer.layout == each.column.layout) column.writers.insert(&writer);
   }
 }
 
@@ -93,12 +93,12 @@ double transfer_totals::unchanged_share(container_state& state, const traced_tra
   for (const record_range& range : transfer.ranges) records += range.count;
   std::size_t width = 0;
   for (const std::size_t index : transfer.columns)
-    width += transfer.type.columns[index].bytes_per_record();
+    width += transfer.layout.columns[index].bytes_per_record();
 
   std::size_t unchanged = 0;
   for (const std::size_t index : transfer.columns) {
     column_state& column = state.columns[index];
-    const std::size_t own_width = transfer.type.columns[index].bytes_per_record();
+    const std::size_t own_width = transfer.layout.columns[index].bytes_per_record();
     const change_detector::verdict found = column.contents.compare(transfer, index);
     const bool overwrites_results =
         std::exchange(column.written, false) && transfer.way == direction::upload;
@@ -117,7 +117,7 @@ double transfer_totals::unchanged_share(container_state& state, const traced_tra
 }
 
 void transfer_totals::moved(const traced_transfer& transfer, std::size_t bytes, double seconds) {
-  container_state& state = state_of(transfer.container, transfer.type);
+  container_state& state = state_of(transfer.container, transfer.layout);
   // A first upload was due anyway, however the records were reached.
   const bool is_implicit = transfer.cause >= transfer_cause::new_records;
   const bool is_first = is_implicit && transfer.way == direction::upload && state.name.empty() &&
@@ -134,7 +134,7 @@ void transfer_totals::moved(const traced_transfer& transfer, std::size_t bytes, 
 }
 
 void transfer_totals::filled(const traced_transfer& fill) {
-  container_state& state = state_of(fill.container, fill.type);
+  container_state& state = state_of(fill.container, fill.layout);
   for (const std::size_t index : fill.columns) {
     state.columns[index].contents.note_fill(fill, index);
     state.columns[index].written = false;  // No readback can now tell what earlier kernels wrote.
@@ -182,8 +182,8 @@ void transfer_totals::add_writable_bindings(profile_report& report) const {
     for (const auto& [column, unchanged] : each.unchanged_bytes) {
       if (each.changed_columns.contains(column)) continue;
       bytes += unchanged;
-      for (const std::size_t leaf : each.type->columns[column].fields)
-        fields.push_back(each.type->fields[leaf].host_path);
+      for (const placement& part : each.layout->columns[column].parts)
+        fields.push_back(part.leaf->host_path);
     }
     if (fields.empty()) continue;
     const std::string subject =

@@ -32,7 +32,7 @@ class transfer_totals {
 
   /// What the readbacks after one kernel's writable argument brought.
   struct binding {
-    const schema* type = nullptr;
+    const device_layout* layout = nullptr;
     std::set<std::size_t> changed_columns;
     std::map<std::size_t, std::uint64_t> unchanged_bytes;  ///< By column.
   };
@@ -47,10 +47,11 @@ class transfer_totals {
     std::string name;
     std::string record;
     traffic transfers;
+    const device_layout* layout = nullptr;
     std::vector<column_state> columns;
   };
 
-  container_state& state_of(const void* container, const schema& type);
+  container_state& state_of(const void* container, const device_layout& layout);
   static double unchanged_share(container_state& state, const traced_transfer& transfer,
                                 std::size_t bytes);
   static void merge(const container_state& state, traffic_by_name& into);

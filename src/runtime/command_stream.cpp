@@ -14,8 +14,8 @@ namespace clsoa::detail {
 namespace {
 
 // One rectangular command saves time only when rows are short, and NVIDIA's pitch is 31 bits.
-bool suits_rectangle(const buffer_rows& at) {
-  return at.rows > 1 && at.row_size < (std::size_t{256} << 10) && at.pitch < (std::size_t{1} << 31);
+bool suits_rectangle(const byte_rows& at) {
+  return at.count > 1 && at.size < (std::size_t{256} << 10) && at.pitch < (std::size_t{1} << 31);
 }
 
 /// PoCL crashes if one thread enqueues a mapping of a buffer while another enqueues its unmapping.
@@ -33,24 +33,31 @@ std::span<const std::byte> fill_pattern(std::span<const std::byte> element) {
 /// Each row is a command of its own, so that the log sees it. The last one's event stands for all.
 template <class Submit, class Linear, class Rectangle, class Pointer>
 event enqueue_rows(Submit submit, Linear linear, Rectangle rectangle, cl_command_queue queue,
-                   const buffer_rows& at, Pointer host) {
+                   const buffer_rows& place, Pointer host) {
+  const byte_rows& at = place.rows;
   if (suits_rectangle(at)) {
     const std::array<std::size_t, 3> origin{at.offset, 0, 0};
     const std::array<std::size_t, 3> host_origin{};
-    const std::array<std::size_t, 3> region{at.row_size, at.rows, 1};
+    const std::array<std::size_t, 3> region{at.size, at.count, 1};
     return submit([&](cl_event* done) {
-      return rectangle(queue, at.buffer, CL_FALSE, origin.data(), host_origin.data(), region.data(),
-                       at.pitch, 0, at.host_pitch, 0, host, 0, nullptr, done);
+      return rectangle(queue, place.buffer, CL_FALSE, origin.data(), host_origin.data(),
+                       region.data(), at.pitch, 0, place.host_pitch, 0, host, 0, nullptr, done);
     });
   }
   event last;
-  for (std::size_t row = 0; row < at.rows; ++row) {
+  for (std::size_t row = 0; row < at.count; ++row) {
     last = submit([&](cl_event* done) {
-      return linear(queue, at.buffer, CL_FALSE, at.offset + row * at.pitch, at.row_size,
-                    host + row * at.host_pitch, 0, nullptr, done);
+      return linear(queue, place.buffer, CL_FALSE, at.offset + row * at.pitch, at.size,
+                    host + row * place.host_pitch, 0, nullptr, done);
     });
   }
   return last;
+}
+
+/// Returns whether there is a tracer.
+bool start_tracing() {
+  if (const auto source = tracer_source.load()) active_tracer = source();
+  return tracing() != nullptr;
 }
 
 }  // namespace
@@ -60,13 +67,12 @@ command_stream::command_stream(handle<cl_command_queue> queue)
       out_of_order_((query<cl_command_queue_properties>(
                          clGetCommandQueueInfo, get(), cl_command_queue_info{CL_QUEUE_PROPERTIES}) &
                      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
-  active_tracer = process_tracer();
+  start_tracing();
 }
 
 command_stream::command_stream(cl_context context, cl_device_id device)
     : queue_(create("creating a queue", clCreateCommandQueue, context, device,
-                    cl_command_queue_properties{
-                        process_tracer() != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0U})),
+                    cl_command_queue_properties{start_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0U})),
       out_of_order_(false) {}
 
 template <class Enqueue>
@@ -98,7 +104,7 @@ event command_stream::read(const buffer_rows& from, std::byte* to) const {
 
 void command_stream::read_now(cl_mem buffer, std::size_t offset, std::span<std::byte> to) const {
   const finish_on_failure guard(*this);
-  wait(read({buffer, offset, to.size()}, to.data()));
+  wait(read({buffer, {offset, to.size()}}, to.data()));
 }
 
 void command_stream::copy(cl_mem from, std::size_t from_offset, cl_mem to, std::size_t to_offset,
@@ -119,7 +125,7 @@ void command_stream::fill(cl_mem buffer, std::span<const std::byte> element, std
     });
     return;
   }
-  wait(write({buffer, offset, element.size()}, element.data()));
+  wait(write({buffer, {offset, element.size()}}, element.data()));
   for (std::size_t done = element.size(); done < size; done *= 2) {
     copy(buffer, offset, buffer, offset + done, std::min(done, size - done));
   }
@@ -183,7 +189,7 @@ void command_stream::finish() const {
 }
 
 cl_int command_stream::drain() const noexcept {
-  const command_log::position end = log_->now();
+  const queue_position end = log_->now();
   cl_event last = nullptr;
   const cl_int status = finishes_by_marker_
                             ? retry_once(clEnqueueMarkerWithWaitList, get(), 0U, nullptr, &last)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "layout/device_layout.hpp"
 #include "runtime/command_log.hpp"
 #include "runtime/status.hpp"
 
@@ -15,14 +16,10 @@ namespace clsoa::detail {
 using event = handle<cl_event>;
 using memory = handle<cl_mem>;
 
-/// `rows` runs of `row_size` bytes in a buffer, `pitch` apart. On the host they are `host_pitch`
-/// apart.
+/// Some rows of a buffer. On the host they begin `host_pitch` bytes apart.
 struct buffer_rows {
   cl_mem buffer = nullptr;
-  std::size_t offset = 0;
-  std::size_t row_size = 0;
-  std::size_t rows = 1;
-  std::size_t pitch = 0;
+  byte_rows rows;
   std::size_t host_pitch = 0;
 };
 
@@ -31,7 +28,7 @@ struct buffer_rows {
 class command_stream {
  public:
   explicit command_stream(handle<cl_command_queue> queue);
-  /// A new queue.
+  /// Makes a new queue.
   command_stream(cl_context context, cl_device_id device);
 
   [[nodiscard]] cl_command_queue get() const noexcept { return queue_.get(); }
@@ -60,7 +57,7 @@ class command_stream {
 
   /// Completes after every command so far.
   [[nodiscard]] event marker() const;
-  /// The same, but prompt while other queues are busy. NVIDIA reports the end of a kernel or a
+  /// A marker that is prompt while other queues are busy. NVIDIA reports the end of a kernel or a
   /// marker only after all that any queue was given before it.
   [[nodiscard]] event barrier() const;
   /// Later commands wait for `other`.
@@ -84,13 +81,13 @@ class command_stream {
   std::shared_ptr<command_log> log_ = std::make_shared<command_log>();
 };
 
-/// A null event is not.
+/// True until the command has ended. A null event counts as ended.
 inline bool is_pending(const event& done) noexcept {
   return done && execution_status(done.get()) > CL_COMPLETE;
 }
 /// Blocks. Throws clsoa::error if the command failed; a null event is complete.
 void wait(const event& done);
-/// The same, leaving any failure to the log.
+/// Blocks, and leaves any failure to the log.
 cl_int await(const event& done) noexcept;
 
 /// If an exception leaves this scope, waits until no queued command can touch host memory.

@@ -27,6 +27,13 @@ compilation compile(const runtime& owner, const std::string& source, const std::
   return result;
 }
 
+handle<cl_program> compilation::take(
+    std::string_view what, const std::function<std::string(const std::string&)>& explain) {
+  if (status == CL_SUCCESS) return std::move(program);
+  throw error(concat("building ", what, " failed with ", status_name(status), explain(log)),
+              status);
+}
+
 library_kernel::library_kernel(const runtime& owner, cl_program program, const std::string& name)
     : name_(name),
       kernel_(create("creating a kernel", clCreateKernel, program, name.c_str())),
@@ -60,17 +67,12 @@ event library_kernel::run(const command_stream& stream, std::size_t groups, std:
 }
 
 library_kernel& kernel_cache::get(const std::string& key, const std::string& name,
-                                  const std::function<std::string()>& source) {
+                                  const std::function<program_source()>& source) {
   const std::scoped_lock lock(mutex_);
   entry& known = programs_[key];
   if (!known.program) {
-    compilation built = compile(owner_, source(), "");
-    if (built.status != CL_SUCCESS) {
-      throw error(concat("building the internal kernel ", in_quotes(name), " failed with ",
-                         status_name(built.status), '\n', built.log),
-                  built.status);
-    }
-    known.program = std::move(built.program);
+    const program_source made = source();
+    known.program = compile(owner_, made.text, "").take(made.what, made.explain);
   }
   return known.kernels.try_emplace(name, owner_, known.program.get(), name).first->second;
 }

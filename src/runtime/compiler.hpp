@@ -4,9 +4,7 @@
 
 #include <cstddef>
 #include <functional>
-
 #include <map>
-
 #include <mutex>
 #include <span>
 #include <string>
@@ -17,9 +15,15 @@ struct compilation {
   handle<cl_program> program;
   cl_int status = CL_SUCCESS;
   std::string log;
+
+  /// The program, if it was built. Otherwise this throws clsoa::error, which calls the source
+  /// `what`, and ends with what `explain` makes of the log.
+  handle<cl_program> take(std::string_view what,
+                          const std::function<std::string(const std::string&)>& explain);
 };
 
-/// Builds as OpenCL C 1.2 unless `options` choose otherwise. A failed build is not an exception.
+/// Every program is built here: the user's, the library's own, and probes. It builds as OpenCL
+/// C 1.2 unless `options` choose otherwise. A failed build is not an exception.
 compilation compile(const runtime& owner, const std::string& source, const std::string& options);
 
 /// The bytes of one kernel argument.
@@ -49,6 +53,15 @@ class library_kernel {
   std::mutex mutex_;
 };
 
+/// The text of one of the library's programs, and how to report that it does not build.
+struct program_source {
+  std::string text;
+  std::string what = "an internal kernel";
+  std::function<std::string(const std::string&)> explain = [](const std::string& log) {
+    return '\n' + log;
+  };
+};
+
 /// The library's own programs, each built at first use.
 class kernel_cache final : public service {
  public:
@@ -56,7 +69,7 @@ class kernel_cache final : public service {
 
   /// `source` is called only if `key` is new.
   library_kernel& get(const std::string& key, const std::string& name,
-                      const std::function<std::string()>& source);
+                      const std::function<program_source()>& source);
 
  private:
   struct entry {

@@ -100,12 +100,12 @@ void runtime::wait_for(cl_event other) {
   stream_.wait_for(other);
   event passed = stream_.marker();
   const std::scoped_lock lock(mutex_);
-  gate_ = std::move(passed);
+  last_awaited_ = std::move(passed);
 }
 
-event runtime::gate() {
+event runtime::last_awaited() {
   const std::scoped_lock lock(mutex_);
-  return gate_;
+  return last_awaited_;
 }
 
 std::vector<service*> runtime::services() {
@@ -134,7 +134,9 @@ void runtime::await_in_background(const event& flushed) const noexcept {
 void runtime::trim() {
   release_deferred_buffers();
   trim_pins(context());
-  for (service* each : services()) each->trim();
+  // A service may give memory back to one that was made before it.
+  const std::vector<service*> all = services();
+  for (auto each = all.rbegin(); each != all.rend(); ++each) (*each)->trim();
 }
 
 cl_device_id device_of(const runtime& owner) noexcept { return owner.device(); }

@@ -59,15 +59,15 @@ class runtime {
   /// An uninitialised buffer whose memory really exists. Pins and scratch memory are given up
   /// before it fails.
   memory allocate(std::size_t size);
-  /// The same for work on another stream, which the program's queue may be waiting for.
+  /// `allocate` for work on another stream, which the program's queue may be waiting for.
   memory allocate(std::size_t size, const command_stream& user);
 
-  /// So much has been released, and lives on until the commands so far are done.
+  /// This many bytes of buffers have been released, and live on until the commands so far are done.
   void retire(std::size_t size) noexcept;
 
-  /// Later work waits for `other`; work on other streams must wait for `gate()` to match.
+  /// Later work waits for `other`; work on other streams must wait for `last_awaited()` to match.
   void wait_for(cl_event other);
-  [[nodiscard]] event gate();
+  [[nodiscard]] event last_awaited();
   /// `await`, for a thread whose work the queue may be waiting for.
   void await_in_background(const event& flushed) const noexcept;
 
@@ -99,9 +99,9 @@ class runtime {
   transfer_meter meter_;
 
   std::atomic<std::uint64_t> retired_bytes_{0};
-  std::atomic<command_log::position> retired_at_{0};
+  std::atomic<queue_position> retired_at_{0};
   std::recursive_mutex mutex_;
-  event gate_;
+  event last_awaited_;
   std::vector<std::pair<const void*, std::unique_ptr<service>>> services_;
 };
 

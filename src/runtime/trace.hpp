@@ -2,10 +2,10 @@
 
 // Where the core shows its work to the profiler. Each place costs one branch while that is off.
 
+#include "layout/device_layout.hpp"
 #include "runtime/runtime.hpp"
 
 #include <clsoa/detail/record_range.hpp>
-#include <clsoa/detail/shape.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -21,7 +21,7 @@ namespace clsoa::detail {
 /// The column that a kernel parameter points to.
 struct traced_column {
   const void* container = nullptr;  ///< Null if the parameter is not a column.
-  const schema* type = nullptr;
+  const device_layout* layout = nullptr;
   std::size_t index = 0;
   std::size_t records = 0;
   bool writable = false;
@@ -53,18 +53,18 @@ struct traced_launch {
 
 enum class transfer_cause : std::uint8_t {
   call,         ///< The program asked for it.
-  async_call,   ///< The same, on another thread and stream.
-  mapping,      ///< Of a column.
+  async_call,   ///< The program asked for it, and another thread and stream do it.
+  mapping,      ///< The program mapped a column.
   new_records,  ///< This and the rest are what a vector does unasked.
-  access,       ///< Through a reference, pointer or iterator that can reach every record.
-  rearranging,  ///< The same, by `emplace_back`, `insert` or `erase`.
+  access,       ///< The program took a reference that can reach every record.
+  rearranging,  ///< It got such a reference from `emplace_back`, `insert` or `erase`.
   range,        ///< `read` or `write` of some records.
   one_record,   ///< `get` or `set`.
 };
 
 struct traced_transfer {
   const void* container;
-  const schema& type;
+  const device_layout& layout;
   const command_stream& stream;
   direction way;
   transfer_cause cause;
@@ -88,6 +88,9 @@ class tracer {
                                const std::function<std::size_t()>& perform) = 0;
   /// The device gave each of these records the one value at `what.host`.
   virtual void filled(const traced_transfer& what) = 0;
+  /// The container's `records` are being moved to another layout, on the device.
+  virtual void converted(const void* container, const device_layout& from, const device_layout& to,
+                         std::size_t records) noexcept = 0;
   /// A later container may have the same address.
   virtual void destroyed(const void* container) noexcept = 0;
 
@@ -95,11 +98,11 @@ class tracer {
   ~tracer() = default;
 };
 
-/// Null unless the environment asks for one. The profiler defines this, and so gets linked into
-/// every program that has a queue.
-tracer* process_tracer();
+/// The profiler sets this as the program starts. It returns null unless the environment asks for a
+/// tracer, and is called as each queue is made.
+inline constinit std::atomic<tracer* (*)()> tracer_source{nullptr};
 
-/// What `process_tracer` gave. It is set as the first queue is made, before any work.
+/// What `tracer_source` gave. It is set before any work.
 inline constinit std::atomic<tracer*> active_tracer{nullptr};
 
 inline tracer* tracing() noexcept { return active_tracer.load(std::memory_order_acquire); }

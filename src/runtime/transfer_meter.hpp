@@ -11,7 +11,11 @@ enum class direction : bool { upload, download };
 
 class transfer_meter {
  public:
+  /// Each transfer is counted by `total` too.
+  explicit transfer_meter(transfer_meter* total = nullptr) noexcept : total_(total) {}
+
   void add(direction way, std::uint64_t bytes) noexcept {
+    if (total_ != nullptr) total_->add(way, bytes);
     ++(way == direction::upload ? uploads_ : downloads_);
     (way == direction::upload ? bytes_uploaded_ : bytes_downloaded_) += bytes;
   }
@@ -21,6 +25,7 @@ class transfer_meter {
   }
 
  private:
+  transfer_meter* total_;
   std::atomic<std::uint64_t> uploads_{0};
   std::atomic<std::uint64_t> bytes_uploaded_{0};
   std::atomic<std::uint64_t> downloads_{0};

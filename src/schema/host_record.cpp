@@ -9,7 +9,7 @@ const field* first_difference(const schema& type, const std::byte* a, const std:
   for (const field& leaf : type.fields) {
     for (std::size_t k = 0; k < leaf.elements; ++k) {
       const std::size_t offset = leaf.host_offset_of(k);
-      if (std::memcmp(a + offset, b + offset, data_size(leaf.type)) != 0) return &leaf;
+      if (std::memcmp(a + offset, b + offset, leaf.size) != 0) return &leaf;
     }
   }
   return nullptr;

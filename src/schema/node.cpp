@@ -56,12 +56,14 @@ bool is_struct_of_lanes(const node& member) {
 }
 
 /// Notes the bytes from `begin` to `end` in each element of the node, if there are any.
-void add_spare(node& member, std::size_t begin, std::size_t end) {
-  if (begin < end) member.spares.push_back({member.dimensions.size(), {begin, end - begin}});
+void add_spare(node& member, std::size_t begin, std::size_t end, bool is_padding) {
+  if (begin >= end) return;
+  member.spares.push_back({member.dimensions.size(), {begin, end - begin}, is_padding});
 }
 
 bool make_three_lanes(node& member) {
   std::size_t end_of_values = 0;
+  bool is_padding = false;
   const auto three_or_four = [](std::size_t count) { return count == 3 || count == 4; };
   if (is_plain_scalar(member) && !member.dimensions.empty() &&
       three_or_four(member.dimensions.back().extent)) {
@@ -75,13 +77,15 @@ bool make_three_lanes(node& member) {
                         ? member.size
                         : member.members.size() * data_size(member.value);
     member.members.clear();
+    add_spare(member, end_of_values, member.size, true);
   } else if (!three_or_four(member.value.lanes)) {
     return false;
-  } else if (member.kind == shape_kind::value && !member.source->padded) {
+  } else if (member.kind == shape_kind::value) {
     end_of_values = data_size(member.value);
+    is_padding = member.source->padded;
   }
   member.value.lanes = 3;
-  add_spare(member, data_size(member.value), end_of_values);
+  add_spare(member, data_size(member.value), end_of_values, is_padding);
   return true;
 }
 
@@ -130,7 +134,7 @@ class node_builder {
       result.total_size = type.size;
       for (spare_bytes& each : result.spares) ++each.depth;
       const std::size_t used = type.extent * type.element->size;
-      if (used < type.size && !type.padded) result.spares.push_back({0, {used, type.size - used}});
+      if (used < type.size) result.spares.push_back({0, {used, type.size - used}, type.padded});
       return result;
     }
     node result;
@@ -138,8 +142,8 @@ class node_builder {
     result.size = result.total_size = type.size;
     result.value = type.value;
     result.source = &type;
-    if (type.kind == shape_kind::value && !type.padded) {
-      add_spare(result, data_size(type.value), type.size);
+    if (type.kind == shape_kind::value) {
+      add_spare(result, data_size(type.value), type.size, type.padded);
     }
     if (type.kind == shape_kind::record) fill_record(result);
     return result;

@@ -14,10 +14,11 @@ struct dimension {
   std::size_t stride = 0;
 };
 
-/// Bytes of a vector or matrix type that are none of its lanes, but may hold a value.
+/// Bytes of a vector or matrix type that are none of its lanes.
 struct spare_bytes {
-  std::size_t depth = 0;  ///< They recur in each element of this many of the node's dimensions.
-  byte_range range;       ///< Within that element.
+  std::size_t depth = 0;    ///< They recur in each element of this many of the node's dimensions.
+  byte_range range;         ///< Within that element.
+  bool is_padding = false;  ///< Otherwise they may hold a value.
 };
 
 /// A record or one of its members as kernels see it, with `record_traits` applied.

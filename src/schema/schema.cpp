@@ -1,7 +1,6 @@
 #include "schema/schema.hpp"
 
 #include "schema/keep_loaded.hpp"
-#include "schema/layout.hpp"
 #include "schema/text.hpp"
 
 #include <clsoa/error.hpp>
@@ -33,51 +32,80 @@ field descend(field outer, const node& member) {
   return outer;
 }
 
-/// Hides these bytes of each element of `at`.
-field hidden_field(field at, byte_range bytes) {
-  const std::size_t unit = bytes.size % 4 == 0 ? 4 : 1;
+/// These bytes of each element of `at`.
+field run_of_bytes(field at, byte_range bytes) {
   at.host_path =
       extend(at.host_path, concat("(bytes ", bytes.offset, " to ", bytes.offset + bytes.size, ")"));
-  at.type = {unit == 4 ? scalar::u32 : scalar::u8, 1};
+  at.type = {scalar::u8, 1};
+  at.size = bytes.size;
   at.host_offset += bytes.offset;
-  at.dimensions.push_back({bytes.size / unit, unit});
-  at.elements *= at.dimensions.back().extent;
-  at.hidden = true;
+  at.hidden = at.is_bytes = true;
   return at;
 }
 
-void add_gaps(const node& record, const field& at, std::vector<field>& fields) {
+/// Bytes that may hold a member become an array of words, which moves as any other array does.
+field as_words(field bytes) {
+  const std::size_t unit = bytes.size % 4 == 0 ? 4 : 1;
+  bytes.type = {unit == 4 ? scalar::u32 : scalar::u8, 1};
+  bytes.dimensions.push_back({bytes.size / unit, unit});
+  bytes.elements *= bytes.size / unit;
+  bytes.size = unit;
+  bytes.is_bytes = false;
+  return bytes;
+}
+
+void add_gaps(const node& record, const field& at, schema& type) {
   std::map<std::size_t, std::size_t> ends{{record.size, record.size}};
   for (const node& member : record.members) ends[member.offset] = member.offset + member.total_size;
 
   std::size_t covered = 0;
   for (const auto& [begin, end] : ends) {
-    if (begin > covered) fields.push_back(hidden_field(at, {covered, begin - covered}));
-    covered = end;
+    if (begin > covered) {
+      const field gap = run_of_bytes(at, {covered, begin - covered});
+      if (record.source->may_omit_members) {
+        type.fields.push_back(as_words(gap));
+      } else {
+        type.padding.push_back(gap);
+      }
+    }
+    covered = std::max(covered, end);
   }
 }
 
-void add_spares(const node& vector, const field& at, std::vector<field>& fields) {
+void add_spares(const node& vector, const field& at, schema& type) {
   for (const spare_bytes& each : vector.spares) {
     field outer = at;
     for (std::size_t depth = vector.dimensions.size(); depth > each.depth; --depth) {
       outer.elements /= outer.dimensions.back().extent;
       outer.dimensions.pop_back();
     }
-    fields.emplace_back(hidden_field(outer, each.range)).beyond_lanes = true;
+    if (each.is_padding) {
+      type.padding.push_back(run_of_bytes(outer, each.range));
+    } else {
+      type.fields.emplace_back(as_words(run_of_bytes(outer, each.range))).beyond_lanes = true;
+    }
   }
 }
 
-void add_fields(const node& type, const field& at, std::vector<field>& fields) {
-  if (type.kind == shape_kind::value) {
-    field& leaf = fields.emplace_back(at);
-    leaf.type = type.value;
-    leaf.packed = type.packed;
-    add_spares(type, at, fields);
-  } else if (type.kind == shape_kind::record) {
-    for (const node& member : type.members) add_fields(member, descend(at, member), fields);
-    if (type.source->may_omit_members) add_gaps(type, at, fields);
+void add_fields(const node& member, const field& at, schema& type) {
+  if (member.kind == shape_kind::value) {
+    field& leaf = type.fields.emplace_back(at);
+    leaf.type = member.value;
+    leaf.size = data_size(member.value);
+    add_spares(member, at, type);
+  } else if (member.kind == shape_kind::record) {
+    for (const node& inner : member.members) add_fields(inner, descend(at, inner), type);
+    add_gaps(member, at, type);
   }
+}
+
+/// `[[no_unique_address]]` lets a member lie in the padding at the end of another.
+void drop_used_padding(schema& type) {
+  std::erase_if(type.padding, [&](const field& gap) {
+    return std::ranges::any_of(type.fields, [&](const field& leaf) {
+      return leaf.host_offset >= gap.host_offset && leaf.host_offset < gap.host_offset + gap.size;
+    });
+  });
 }
 
 void add_handles(const node& type, std::size_t depth, const std::string& path, std::size_t offset,
@@ -99,44 +127,21 @@ void add_handles(const node& type, std::size_t depth, const std::string& path, s
   }
 }
 
-std::string describe_device_layout(const schema& type) {
-  std::string text;
-  for (const field& leaf : type.fields) {
-    if (leaf.hidden) continue;
-    text +=
-        concat(leaf.path, ' ', device_name(leaf.type), ' ', leaf.column, ' ', leaf.column_offset,
-               ' ', type.columns[leaf.column].stride, ' ', leaf.element_size());
-    for (const dimension& each : leaf.dimensions) text += concat('[', each.extent, ']');
-    text += ';';
-  }
-  for (const block_handle& each : type.handles) {
-    text +=
-        concat(each.path, each.member->source->read_only ? " const " : " ",
-               each.records != nullptr ? each.records->root.type_name + each.records->fingerprint
-                                       : device_name(each.member->value),
-               ';');
-  }
-  return text;
-}
-
 std::unique_ptr<schema> build_schema(const shape& type) {
   auto result = std::make_unique<schema>();
   result->root = make_node(type);
-  add_fields(result->root, {}, result->fields);
+  add_fields(result->root, {}, *result);
   std::stable_partition(result->fields.begin(), result->fields.end(),
                         [](const field& leaf) { return !leaf.hidden; });
+  drop_used_padding(*result);
+  result->whole = run_of_bytes({}, {0, type.size});
   add_handles(result->root, 0, "", 0, result->handles);
-  assign_columns(*result);
-  // Every spelling of a vector must give a kernel the same parameters.
-  result->has_planes = std::ranges::any_of(result->fields, [&](const field& leaf) {
-    return !leaf.beyond_lanes && result->columns[leaf.column].planes > 1;
-  });
-  result->fingerprint = digest(describe_device_layout(*result));
   return result;
 }
 
 bool lies_in(const field& leaf, byte_range member) {
-  const std::size_t size = data_size(leaf.type) * (leaf.hidden ? leaf.dimensions.back().extent : 1);
+  const bool is_words = leaf.hidden && !leaf.is_bytes;
+  const std::size_t size = leaf.size * (is_words ? leaf.dimensions.back().extent : 1);
   return leaf.host_offset >= member.offset &&
          leaf.host_offset + size <= member.offset + member.size;
 }
@@ -178,15 +183,16 @@ std::string schema::display_name() const {
 }
 
 std::string schema::display_name(const field& leaf) const {
-  return is_value() ? display_name() : concat(display_name(), "::", leaf.host_path);
+  if (is_value() || &leaf == &whole) return display_name();
+  return concat(display_name(), "::", leaf.host_path);
 }
 
-std::vector<std::size_t> schema::fields_in(byte_range member) const {
-  std::vector<std::size_t> result;
-  for (std::size_t index = 0; index < fields.size(); ++index) {
-    if (lies_in(fields[index], member)) result.push_back(index);
+std::vector<const field*> schema::fields_in(byte_range member) const {
+  std::vector<const field*> result;
+  for (const field& leaf : fields) {
+    if (lies_in(leaf, member)) result.push_back(&leaf);
   }
-  if (result.empty() || fields[result.front()].hidden) refuse_member(*this, member);
+  if (result.empty() || result.front()->hidden) refuse_member(*this, member);
   return result;
 }
 

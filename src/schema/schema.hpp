@@ -11,44 +11,25 @@
 
 namespace clsoa::detail {
 
-/// A leaf of a record: one scalar or vector, or an array of them.
+/// A leaf of a record: one scalar or vector, a run of bytes without a type, or an array of these.
 struct field {
   std::string path;       ///< In kernels, without subscripts: "pts.x". Empty for a bare value.
-  std::string host_path;  ///< The same with the C++ names.
+  std::string host_path;  ///< The path with the C++ names.
   value_type type;
+  std::size_t size = 0;            ///< The bytes of data in one element.
   std::vector<const node*> route;  ///< The members that lead here, outermost first.
 
-  std::size_t host_offset = 0;        ///< Of the first element.
-  std::vector<dimension> dimensions;  ///< Of every array on the route.
-  std::size_t elements = 1;           ///< Their product.
+  std::size_t host_offset = 0;        ///< Where the first element begins.
+  std::vector<dimension> dimensions;  ///< Those of every array on the route.
+  std::size_t elements = 1;           ///< The product of the dimensions.
 
-  bool packed = false;
-  /// Bytes that a hand-written member list skips, or that lie beyond a vector's lanes. They may be
-  /// a member, so they travel with the record, but kernels never see them.
+  /// The field travels with its record, but macro kernels never see it.
   bool hidden = false;
-  bool beyond_lanes = false;  ///< Hidden for the second reason.
+  bool beyond_lanes = false;  ///< It is hidden because it follows the lanes of a vector.
+  bool is_bytes = false;      ///< Each element is `size` bytes that have no OpenCL type.
 
-  std::size_t column = 0;
-  std::size_t column_offset = 0;
-
-  /// The distance between elements on the device.
-  [[nodiscard]] std::size_t element_size() const {
-    return packed ? data_size(type) : device_size(type);
-  }
   /// Where element `k`, counted row by row, lies in a host record.
   [[nodiscard]] std::size_t host_offset_of(std::size_t k) const;
-};
-
-/// One device buffer. With `pitch` records to a plane, element k of record i of a field begins at
-/// byte `(k * pitch + i) * stride`, or if interleaved at `i * stride + column_offset + k *
-/// element_size`.
-struct column {
-  std::vector<std::size_t> fields;
-  std::size_t stride = 0;
-  std::size_t planes = 1;
-  bool interleaved = false;
-
-  [[nodiscard]] std::size_t bytes_per_record() const { return stride * planes; }
 };
 
 /// A buffer or container pointer within a parameter block.
@@ -59,17 +40,13 @@ struct block_handle {
   const schema* records = nullptr;  ///< Null for a buffer.
 };
 
-/// All that compiled code knows of a C++ type.
+/// All that compiled code knows of a C++ type. It says nothing of the device: see `device_layout`.
 struct schema {
   node root;
-  std::vector<field> fields;  ///< Hidden ones last; likewise the columns.
-  std::vector<column> columns;
-  std::size_t visible_columns = 0;
-  bool has_planes = false;  ///< Whether a view has a pitch parameter.
+  std::vector<field> fields;   ///< The hidden ones come last.
+  std::vector<field> padding;  ///< The bytes that no field holds.
+  field whole;                 ///< Every byte of the record, as one run.
   std::vector<block_handle> handles;
-
-  /// Eight hex digits that differ, but for chance, between types whose device layouts differ.
-  std::string fingerprint;
 
   [[nodiscard]] std::size_t record_size() const { return root.size; }
   /// A bare scalar or vector.
@@ -79,18 +56,9 @@ struct schema {
   [[nodiscard]] std::string display_name() const;
   /// For messages: "Ray::origin.x".
   [[nodiscard]] std::string display_name(const field& leaf) const;
-  /// A column goes by the name of its first field.
-  [[nodiscard]] std::string display_name(const column& home) const {
-    return display_name(fields[home.fields.front()]);
-  }
-
-  /// Whether `v.path[i]` is the field's value.
-  [[nodiscard]] bool is_plain(const field& leaf) const {
-    return !leaf.packed && leaf.dimensions.empty() && !columns[leaf.column].interleaved;
-  }
 
   /// The fields that make up a member, hidden ones last. Throws clsoa::error if none is visible.
-  [[nodiscard]] std::vector<std::size_t> fields_in(byte_range member) const;
+  [[nodiscard]] std::vector<const field*> fields_in(byte_range member) const;
   /// The one field that is this member. Throws clsoa::error if it is several.
   [[nodiscard]] const field& field_at(byte_range member) const;
 };

@@ -1,70 +1,98 @@
+#include "layout/grouped_layout.hpp"
 #include "schema/text.hpp"
-#include "storage/column_store.hpp"
+#include "storage/column_transfers.hpp"
 #include "storage/foreign_buffer.hpp"
 
 #include <clsoa/detail/array_core.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace clsoa::detail {
 namespace {
 
-selection select(const schema& type, std::span<const byte_range> members) {
-  if (members.empty()) return selection::everything(type);
-  std::vector<std::size_t> fields;
-  for (const byte_range member : members) {
-    const std::vector<std::size_t> within = type.fields_in(member);
-    fields.insert(fields.end(), within.begin(), within.end());
-  }
-  return selection::of_fields(type, std::move(fields));
+using selector = std::function<selection(const device_layout&)>;
+
+selector members_of(const record_span& host) {
+  return
+      [&host](const device_layout& layout) { return selection::of_members(layout, host.members); };
 }
 
-std::string_view verb(direction way) { return way == direction::upload ? "upload" : "download"; }
-
-void copy(const array_core& array, column_store* store, direction way, const selection& what,
-          std::byte* host, record_range range) {
-  require_records(verb(way), array.type(), range, array.size());
+/// Checks a transfer, and unless it is empty, calls `use(access, selection)`.
+template <class Use>
+void open_for_transfer(const array_core& array, column_store* store, direction way,
+                       record_range range, const selector& select, device_access::queue_kind kind,
+                       Use use) {
+  auto held = store != nullptr ? store->lock_layout() : std::unique_lock<std::mutex>();
+  const selection what = select(store != nullptr ? store->layout() : traits_layout(array.type()));
+  require_records(way == direction::upload ? "upload" : "download", array.type(), range,
+                  array.size());
   if (range.count == 0) return;
   if (way == direction::download) store->holds().verify(store->owner().stream());
-  store->overwrite(uses_of(way, what), range, [&] {
-    store->copy(way, what, {&range, 1}, host, range.first);
-  });
+  device_access access(*store, uses_of(way, what), range, kind);
+  held.unlock();
+  use(access, what);
 }
 
-event copy_async(const array_core& array, column_store* store, direction way,
-                 const record_span& host) {
-  require_records(verb(way), array.type(), host.range, array.size());
-  if (host.range.count > 0) {
-    if (way == direction::download) store->holds().verify(store->owner().stream());
-    return store->copy_async(way, select(array.type(), host.members), host.range, host.records);
-  }
-  if (store != nullptr) store->begin_use({});  // Even this ends after the transfers before it.
+void transfer_now(const array_core& array, column_store* store, direction way,
+                  const selector& select, std::byte* data, record_range range) {
+  const host_records host{data, range.first, {&range, 1}};
+  open_for_transfer(array, store, way, range, select, device_access::queue_kind::own,
+                    [&](device_access& access, const selection& what) {
+                      if (way == direction::download) return download(access, what, host);
+                      access.commit_after(
+                          [&] { perform(transfer_for(access, way, what, host), store->owner()); });
+                    });
+}
+
+event transfer_later(const array_core& array, column_store* store, direction way,
+                     const record_span& span) {
+  const host_records host{
+      span.records, span.range.first, {&span.range, 1}, transfer_cause::async_call};
+  event done;
+  open_for_transfer(array, store, way, span.range, members_of(span),
+                    device_access::queue_kind::background,
+                    [&](device_access& access, const selection& what) {
+                      done = access.commit_in_background(transfer_for(access, way, what, host));
+                    });
+  if (done) return done;
+  // Even an empty transfer ends after those before it.
+  const device_access order(array, array.owner(), array.present_layout(), column_uses());
   return array.owner()->stream().marker();
 }
 
-void adopt_column(const runtime& owner, columns& target, const adopted_column& given) {
-  const schema& type = *target.type;
+void adopt_column(const runtime& owner, device_columns& target, const adopted_column& given) {
+  const schema& type = target.type();
   const field& leaf = type.field_at(given.member);
-  const std::size_t each = type.columns[leaf.column].bytes_per_record();
+  const placement at = target.layout->place(leaf);
+  const column& home = target.layout->columns[at.column];
   const auto context = [&] {
-    const bool padded = leaf.type.lanes == 3 && !leaf.packed;
-    return concat("adopting a buffer for ", type.display_name(leaf), ", at ", each,
-                  " bytes a record", padded ? " (clsoa::packed would drop the fourth lane)" : "");
+    const bool padded = leaf.type.lanes == 3 && !at.is_packed();
+    return concat("adopting a buffer for ", type.display_name(leaf), ", at ",
+                  home.bytes_per_record(), " bytes a record",
+                  padded ? " (clsoa::packed would drop the fourth lane)" : "");
   };
   std::size_t alignment = sizeof(cl_uint4);
-  for (const std::size_t member : type.columns[leaf.column].fields) {
-    alignment = std::max(alignment, device_size(type.fields[member].type));
-  }
+  for (const placement& part : home.parts)
+    alignment = std::max(alignment, device_size(part.leaf->type));
   in_context(context, [&] {
-    require_buffer(owner, given.buffer, target.capacity * each, alignment);
-    if (target.buffers[leaf.column]) throw error("the column is listed twice");
+    require_buffer(owner, given.buffer, target.bytes(at.column), alignment);
+    if (target.buffers[at.column]) throw error("the column is listed twice");
     for (const memory& other : target.buffers) {
       if (other && overlap(other.get(), given.buffer))
         throw error("the buffer is listed twice, or overlaps that of another column");
     }
-    target.buffers[leaf.column] = memory::retain(given.buffer);
+    target.buffers[at.column] = memory::retain(given.buffer);
   });
+}
+
+/// Fills records that the container does not have yet, so that a failure loses nothing.
+void fill_new(column_store& store, std::span<const std::size_t> which, record_range range,
+              const void* record) {
+  device_access access(store, {which, access_mode::overwrite}, range);
+  fill(access, range, record);
+  access.commit();
 }
 
 }  // namespace
@@ -106,11 +134,21 @@ void array_core::swap(array_core& other) noexcept {
 }
 
 column_store& array_core::store() {
-  if (!store_) store_ = std::make_unique<column_store>(owner_, type());
+  if (!store_) store_ = std::make_unique<column_store>(owner_, traits_layout(type()));
   return *store_;
 }
 
-std::size_t array_core::capacity() const noexcept { return store_ ? store_->device().capacity : 0; }
+std::size_t array_core::capacity() const noexcept {
+  if (!store_) return 0;
+  const auto held = store_->lock_layout();
+  return store_->capacity();
+}
+
+const device_layout& array_core::present_layout() const {
+  if (!store_) return traits_layout(type());
+  const auto held = store_->lock_layout();
+  return store_->layout();
+}
 
 void array_core::reserve(std::size_t count) {
   if (count > capacity()) store().reallocate(count, size_);
@@ -119,78 +157,71 @@ void array_core::reserve(std::size_t count) {
 void array_core::resize(std::size_t count, const void* record) {
   if (count > size_) {
     store().grow(count, size_);
-    store().fill(all_columns(type()), {size_, count - size_}, record);
+    fill_new(store(), store().layout().all_columns(), {size_, count - size_}, record);
   }
   size_ = count;
 }
 
 void array_core::adopt(std::size_t count, std::span<const adopted_column> given,
                        const void* record) {
-  require_room(*owner_, type(), count);
+  device_columns target(traits_layout(type()));
+  require_room(*owner_, *target.layout, count);
   if (count == 0) return;
-  columns target(type());
   target.capacity = count;
   for (const adopted_column& each : given) adopt_column(*owner_, target, each);
 
-  std::vector<std::size_t> own = all_columns(type());
-  std::erase_if(own, [&](std::size_t column) { return static_cast<bool>(target.buffers[column]); });
+  std::vector<std::size_t> own = target.layout->all_columns();
+  std::erase_if(own, [&](std::size_t column) { return target[column] != nullptr; });
   allocate_missing(*owner_, target);
-  for (const memory& each : target.buffers) target.parts.push_back(locate(each.get()));
-  store().replace(std::move(target));
+  store().exchange(target, count);
   store().expose();
-  store().fill(own, {0, count}, record);
+  fill_new(store(), own, {0, count}, record);
   size_ = count;
 }
 
 void array_core::fill(const void* record) {
   if (size_ == 0) return;
-  const std::vector<std::size_t> all = all_columns(type());
-  store_->overwrite(uses_of(all, false, true), {0, size_}, [&] {
-    store_->fill(all, {0, size_}, record);
-  });
+  device_access access(*this, owner_, present_layout(), access_mode::overwrite);
+  access.commit_after([&] { detail::fill(access, {0, size_}, record); });
 }
 
 void array_core::upload(const record_span& from) {
-  copy(*this, store_.get(), direction::upload, select(type(), from.members), from.records,
-       from.range);
+  transfer_now(*this, store_.get(), direction::upload, members_of(from), from.records, from.range);
 }
 
 void array_core::upload_field(byte_range member, const std::byte* values, record_range range) {
-  copy(*this, store_.get(), direction::upload, selection::bare(type(), member),
-       const_cast<std::byte*>(values), range);
+  transfer_now(
+      *this, store_.get(), direction::upload,
+      [member](const device_layout& layout) { return selection::of_bare_field(layout, member); },
+      const_cast<std::byte*>(values), range);
 }
 
 void array_core::download(const record_span& to) const {
-  copy(*this, store_.get(), direction::download, select(type(), to.members), to.records, to.range);
+  transfer_now(*this, store_.get(), direction::download, members_of(to), to.records, to.range);
 }
 
 event array_core::upload_async(const record_span& from) {
-  return copy_async(*this, store_.get(), direction::upload, from);
+  return transfer_later(*this, store_.get(), direction::upload, from);
 }
 
 event array_core::download_async(const record_span& to) const {
-  return copy_async(*this, store_.get(), direction::download, to);
+  return transfer_later(*this, store_.get(), direction::download, to);
 }
 
 transfer_counts array_core::transfers() const {
-  return store_ ? store_->transfers() : transfer_counts{};
+  return store_ ? store_->meter().read() : transfer_counts{};
 }
 
-column_store* array_core::prepare(const runtime_ptr& on, std::span<const column_use> uses) const {
+device_access array_core::open_columns(const runtime_ptr& on, const device_layout& layout,
+                                       const column_uses& uses) const {
   require_queue(*owner_, *on);
-  if (!store_) return nullptr;
-  store_->begin_use(uses);
-  store_->require_intact(uses, size_);
-  return store_.get();
+  if (!store_) return device_access(layout);
+  const auto held = store_->lock_layout();
+  store_->convert(store_->reachable_layout(layout), size_);
+  return {*store_, uses_in(store_->layout(), layout, uses), {0, size_}};
 }
 
-void array_core::commit(std::span<const column_use> uses, cl_event last) const noexcept {
-  if (!store_) return;
-  store_->wrote(uses);
-  store_->end_use(last);
-}
-
-void array_core::replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) {
+void array_core::replace_records(const runtime_ptr& on, device_columns& fresh, std::size_t count) {
   require_queue(*owner_, *on);
   if (count > 0) store().exchange(fresh, count);
   size_ = count;

@@ -1,243 +1,132 @@
 #include "storage/column_store.hpp"
 
-#include "runtime/mapped_region.hpp"
 #include "schema/text.hpp"
-#include "storage/foreign_buffer.hpp"
+#include "storage/device_access.hpp"
+#include "transfer/device_convert.hpp"
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 namespace clsoa::detail {
 namespace {
 
-class held_mapping {
- public:
-  held_mapping(runtime_ptr on, std::shared_ptr<lost_ranges> account, column_use use, memory buffer,
-               std::size_t size)
-      : owner_(std::move(on)),
-        lost_(std::move(account)),
-        use_(use),
-        region_(owner_->stream(), std::move(buffer), CL_MAP_READ | (use.writes ? CL_MAP_WRITE : 0),
-                0, size) {}
+column_uses every_column(const device_layout& layout, access_mode mode) {
+  return {layout.all_columns(), mode};
+}
 
-  // Unmapping is what takes the host's writes to the device.
-  ~held_mapping() {
-    if (process_is_exiting()) return;
-    lost_->begin({&use_, 1});
-    try {
-      region_.unmap();
-      lost_->end({&use_, 1}, lost_ranges::everything);
-    } catch (const error& failure) {
-      lost_->lose({&use_, 1}, lost_ranges::everything, failure.status());
-    }
-  }
+std::shared_ptr<lost_ranges> nothing_lost(runtime& owner, const device_layout& layout) {
+  return std::make_shared<lost_ranges>(layout.columns.size(), owner.stream().log().failures());
+}
 
-  [[nodiscard]] std::byte* data() const { return region_.data(); }
-
- private:
-  runtime_ptr owner_;
-  std::shared_ptr<lost_ranges> lost_;
-  column_use use_;
-  mapped_region region_;
-};
+/// The same buffers, and a zeroed one for the padding that `padded` adds to their layout.
+device_columns add_padding_column(runtime& owner, device_columns columns,
+                                  const device_layout& padded) {
+  const std::size_t added = columns.buffers.size();
+  columns.layout = &padded;
+  columns.buffers.emplace_back();
+  allocate_missing(owner, columns);
+  fill_records(owner.stream(), columns, {&added, 1}, {0, columns.capacity},
+               std::vector<std::byte>(columns.type().record_size()).data());
+  return columns;
+}
 
 }  // namespace
 
-column_store::column_store(runtime_ptr owner, const schema& type)
+column_store::column_store(runtime_ptr owner, const device_layout& layout)
     : owner_(std::move(owner)),
-      device_(type),
-      lost_(std::make_shared<lost_ranges>(type, log())),
-      mappings_(type.columns.size()) {}
+      columns_(layout),
+      lost_(nothing_lost(*owner_, layout)),
+      meter_(&owner_->meter()),
+      order_(*owner_) {}
 
 column_store::~column_store() {
-  if (background_.valid() && !is_forked_child()) background_.wait();
-  owner_->retire(device_.bytes());
-  if (tracer* trace = tracing()) trace->destroyed(this);
-}
-
-void column_store::require_unmapped(std::span<const column_use> uses) const {
-  for (const column_use& use : uses) {
-    const mapping& held = mappings_[use.column];
-    if (held.alive.expired() || !(held.writable || use.writes)) continue;
-    const schema& type = *device_.type;
-    throw error(concat(type.display_name(type.columns[use.column]),
-                       " is mapped; destroy its mapped_column first"));
-  }
-}
-
-void column_store::begin_use(std::span<const column_use> uses) {
-  log().throttle();
-  const std::scoped_lock lock(mutex_);
-  require_unmapped(uses);
-  collect_background();
-  queue_behind_background();
-  lost_->begin(uses);
-  last_use_.reset();
-  // Two threads' commands may be reported in either order.
-  const std::thread::id self = std::this_thread::get_id();
-  const std::thread::id previous = std::exchange(user_, self);
-  untracked_ = untracked_ || (previous != self && previous != std::thread::id());
-}
-
-void column_store::end_use(cl_event last) noexcept {
-  const std::scoped_lock lock(mutex_);
-  if (!untracked_) last_use_ = log().find(last);
+  order_.await_transfers();
+  owner_->retire(columns_.bytes());
+  if (tracer* trace = tracing()) trace->destroyed(&meter_);
 }
 
 void column_store::expose() noexcept {
-  const std::scoped_lock lock(mutex_);
-  untracked_ = exposed_ = true;
+  order_.expect_unseen_commands();
+  is_exposed_ = true;
 }
 
-bool column_store::shares(std::size_t column, cl_mem buffer) {
-  const std::scoped_lock lock(mutex_);
-  return exposed_ && buffer != nullptr && device_.place(column).overlaps(locate(buffer));
-}
-
-void column_store::require_apart(cl_mem buffer, std::string_view what) {
-  const schema& type = *device_.type;
-  for (std::size_t column = 0; column < type.columns.size(); ++column) {
-    if (!shares(column, buffer)) continue;
-    throw error(concat(what, " overlaps the column of ", type.display_name(type.columns[column]),
-                       ", so records would be overwritten before they are read; use a copy"));
-  }
-}
-
-void column_store::require_unmapped() {
-  const std::scoped_lock lock(mutex_);
-  for (std::size_t column = 0; exposed_ && column < mappings_.size(); ++column) {
-    const column_use write{column, false, true};
-    require_unmapped({&write, 1});
-  }
-}
-
-void column_store::overwrite(std::span<const column_use> uses, record_range range,
-                             const std::function<void()>& work) {
-  begin_use(uses);
-  const command_log::position before = log().now();
-  try {
-    work();
-  } catch (...) {
-    if (log().now() != before) lost_->lose(uses, range, status_of(std::current_exception()));
-    throw;
-  }
-}
-
-void column_store::set_buffers(columns buffers) noexcept {
-  owner_->retire(device_.bytes());
-  device_ = std::move(buffers);
+void column_store::install(device_columns& fresh, const device_access& access) {
+  const column_uses all = every_column(*fresh.layout, access_mode::overwrite);
+  if (fresh.layout != columns_.layout) lost_ = nothing_lost(*owner_, *fresh.layout);
+  std::swap(columns_, fresh);
+  lost_->written(all, lost_ranges::everything, owner_->stream().log().now(),
+                 access.known_failures());
 }
 
 void column_store::reallocate(std::size_t capacity, std::size_t keep) {
-  const std::vector<column_use> uses = uses_of(all_columns(*device_.type), true, true);
-  begin_use(uses);
-  columns moved = allocate_columns(*owner_, *device_.type, capacity);
-  copy_records(owner_->stream(), device_, moved, std::min(keep, device_.capacity));
-  holds_.keep(owner_->stream(), device_);
-  set_buffers(std::move(moved));
-  wrote(uses);
+  // Lost records move too, and stay lost.
+  device_access access(*this, every_column(layout(), access_mode::write), {});
+  device_columns moved = allocate_columns(*owner_, layout(), capacity);
+  copy_records(*owner_, columns_, moved, std::min(keep, columns_.capacity));
+  holds_.keep(owner_->stream(), columns_);
+  owner_->retire(columns_.bytes());
+  columns_ = std::move(moved);
+  access.commit();
 }
 
 void column_store::grow(std::size_t count, std::size_t keep) {
-  if (count <= device_.capacity) return;
-  const std::size_t ample = std::min(device_.capacity / 2 * 3, max_records(*owner_, *device_.type));
-  reallocate(std::max(count, ample), keep);
+  if (count <= capacity()) return;
+  reallocate(std::max(count, std::min(capacity() / 2 * 3, max_records(*owner_, layout()))), keep);
 }
 
-void column_store::replace(columns buffers) {
-  const std::vector<column_use> uses = uses_of(all_columns(*device_.type), false, true);
-  begin_use(uses);
-  set_buffers(std::move(buffers));
-  wrote(uses);
+const device_layout& column_store::reachable_layout(const device_layout& wanted) {
+  if (&wanted == &layout() || open_accesses_ > 0 || mappings_.any()) return layout();
+  if (!is_exposed_) return wanted;
+  return wanted.holds_padding ? with_padding(layout()) : layout();
 }
 
-void column_store::exchange(columns& fresh, std::size_t count) {
-  const std::vector<column_use> uses = uses_of(all_columns(*device_.type), false, true);
-  if (exposed_ && count <= device_.capacity) {
-    overwrite(uses, {0, count}, [&] { copy_records(owner_->stream(), fresh, device_, count); });
-  } else {
-    begin_use(uses);
-    holds_.keep(owner_->stream(), device_);
-    std::swap(device_, fresh);
-    if (exposed_.exchange(false)) std::ranges::fill(fresh.buffers, memory());
+void column_store::convert(const device_layout& reachable, std::size_t keep) {
+  if (&reachable == &layout()) return;
+  const device_access access(*this, every_column(layout(), access_mode::read), {0, keep});
+  device_columns fresh = in_context(
+      [&] {
+        return concat("converting records of ", columns_.type().display_name(), " from the layout ",
+                      in_quotes(layout().text), " to ", in_quotes(reachable.text));
+      },
+      [&] {
+        if (reachable.base == &layout()) return add_padding_column(*owner_, columns_, reachable);
+        const std::size_t room = std::min(capacity(), max_records(*owner_, reachable));
+        device_columns made = allocate_columns(*owner_, reachable, std::max(room, keep));
+        copy_records(*owner_, columns_, made, keep);
+        return made;
+      });
+  install(fresh, access);
+  owner_->retire(fresh.bytes());
+  if (tracer* trace = tracing()) trace->converted(&meter_, *fresh.layout, reachable, keep);
+}
+
+void column_store::exchange(device_columns& fresh, std::size_t count) {
+  const bool keeps_buffers = keeps_buffers_for(count);
+  if (keeps_buffers) convert(reachable_layout(*fresh.layout), 0);
+  device_access access(*this, every_column(layout(), access_mode::overwrite), {0, count});
+  if (keeps_buffers) {
+    return access.commit_after([&] { copy_records(*owner_, fresh, columns_, count); });
   }
-  wrote(uses);
+  holds_.keep(owner_->stream(), columns_);
+  install(fresh, access);
+  if (is_exposed_.exchange(false)) std::ranges::fill(fresh.buffers, memory());
 }
 
 void column_store::assign(column_store& other, std::size_t count) {
-  exchange(other.clone(count)->device_, std::min(count, other.device_.capacity));
+  const std::unique_ptr<column_store> twin = other.clone(count);
+  exchange(twin->columns_, std::min(count, twin->capacity()));
 }
 
 std::unique_ptr<column_store> column_store::clone(std::size_t count) {
-  const std::vector<std::size_t> all = all_columns(*device_.type);
-  const std::vector<column_use> reads = uses_of(all, true, false);
-  const std::vector<column_use> writes = uses_of(all, false, true);
-  auto twin = std::make_unique<column_store>(owner_, *device_.type);
-  twin->begin_use(writes);
-  begin_use(reads);
-  count = std::min(count, device_.capacity);
-  require_intact(reads, count);
-  twin->device_ = allocate_columns(*owner_, *device_.type, count);
-  copy_records(owner_->stream(), device_, twin->device_, count);
-  twin->wrote(writes);
+  const auto held = lock_layout();
+  count = std::min(count, capacity());
+  const device_access access(*this, every_column(layout(), access_mode::read), {0, count});
+  auto twin = std::make_unique<column_store>(owner_, layout());
+  device_columns copies = allocate_columns(*owner_, layout(), count);
+  copy_records(*owner_, columns_, copies, count);
+  twin->install(copies, access);
   return twin;
-}
-
-void column_store::fill(std::span<const std::size_t> which, record_range range,
-                        const void* record) {
-  const std::vector<column_use> uses = uses_of(which, false, true);
-  begin_use(uses);
-  in_context([&] { return concat("filling records of ", device_.type->display_name()); },
-             [&] {
-               fill_records(owner_->stream(), device_, which, range,
-                            static_cast<const std::byte*>(record));
-             });
-  lost_->end(uses, range);
-}
-
-column_mapping column_store::map(std::size_t column, std::size_t count, bool writable) {
-  const std::size_t size = count * device_.type->columns[column].stride;
-  const column_use use{column, true, writable};
-  const std::size_t known = log().reported();
-  holds_.verify(owner_->stream());
-  expose();  // The unmapping may come after any later command.
-  const finish_on_failure guard(owner_->stream());
-  auto held = std::make_shared<held_mapping>(owner_, lost_, use, device_.buffers[column], size);
-  std::byte* data = held->data();
-  owner_->stream().confirm(known);
-  require_intact({&use, 1}, count);
-  if (!owner_->caps().shared_memory) {
-    const auto moved = [&](direction way) {
-      count_transfer(way, size);
-      if (tracer* trace = tracing()) {
-        trace->transfer({this, *device_.type, owner_->stream(), way, transfer_cause::mapping},
-                        [size] { return size; });
-      }
-    };
-    moved(direction::download);
-    if (writable) moved(direction::upload);
-  }
-
-  const std::scoped_lock lock(mutex_);
-  mapping& entry = mappings_[column];
-  // Readers share one token, which lives as long as the last of them.
-  std::shared_ptr<void> token = entry.alive.lock();
-  if (!token) token = std::make_shared<char>();
-  entry = {token, writable};
-  return {std::make_shared<std::pair<std::shared_ptr<void>, decltype(held)>>(token, held), data,
-          count};
-}
-
-std::vector<column_use> uses_of(std::span<const std::size_t> which, bool reads, bool writes) {
-  std::vector<column_use> uses;
-  uses.reserve(which.size());
-  for (const std::size_t column : which) uses.push_back({column, reads, writes});
-  return uses;
-}
-
-std::vector<column_use> uses_of(direction way, const selection& what) {
-  const bool uploads = way == direction::upload;
-  return uses_of(what.columns(), !uploads || !what.fills_its_columns(), uploads);
 }
 
 void require_records(std::string_view doing, const schema& type, record_range range,

@@ -1,63 +1,83 @@
-// What both containers do with their columns, given `prepare` and `commit`.
+// What both containers do with their columns.
 
+#include "layout/grouped_layout.hpp"
 #include "schema/text.hpp"
-#include "storage/column_store.hpp"
+#include "storage/column_transfers.hpp"
 #include "storage/foreign_buffer.hpp"
 #include "transfer/device_convert.hpp"
 
 #include <clsoa/detail/container.hpp>
 
 namespace clsoa::detail {
+namespace {
+
+/// For calls that give the program a column, which is always one of the type's own layout.
+device_access open_for_program(const container& records, const column_uses& uses) {
+  device_access access(records, records.owner_or_default(),
+                       records.layout_for(traits_layout(records.type())), uses);
+  access.require_own_buffers();
+  return access;
+}
+
+}  // namespace
 
 runtime_ptr container::owner_or_default() const {
   runtime_ptr own = owner();
   return own ? own : default_runtime();
 }
 
+const device_layout& container::layout_for(const device_layout& wanted) const {
+  const device_layout& present = present_layout();
+  if (!present.holds_padding) return wanted;
+  return present.base == wanted.base ? present : with_padding(wanted);
+}
+
 handle<cl_mem> container::buffer(byte_range member, bool writable) const {
-  const column_use use{type().field_at(member).column, true, writable};
+  const std::size_t column = traits_layout(type()).place(type().field_at(member)).column;
   if (size() == 0) return {};
-  prepare(owner_or_default(), {})->expose();
-  column_store& store = *prepare(owner_or_default(), {&use, 1});
-  memory result = store.device().buffers[use.column];
-  commit({&use, 1}, nullptr);
+  open_for_program(*this, {}).store().expose();
+  device_access access =
+      open_for_program(*this, {{column, writable ? access_mode::write : access_mode::read}});
+  memory result = access.columns().buffers[column];
+  access.commit();
   return result;
 }
 
 std::size_t container::pitch() const {
-  return size() > 0 ? prepare(owner_or_default(), {})->device().capacity : 0;
+  return size() > 0 ? open_for_program(*this, {}).columns().capacity : 0;
 }
 
 column_mapping container::map(byte_range member, value_type element, std::size_t element_size,
                               bool writable) const {
   const field& leaf = type().field_at(member);
-  const column& home = type().columns[leaf.column];
-  if (home.interleaved || !leaf.dimensions.empty()) {
+  const placement at = traits_layout(type()).place(leaf);
+  if (traits_layout(type()).columns[at.column].interleaved || !leaf.dimensions.empty()) {
     throw error(concat("map: ", type().display_name(leaf),
                        " is an array or shares its column, so "
                        "its values are not contiguous; download it instead"));
   }
-  if (element.kind != on_device(leaf.type).kind || element_size != home.stride) {
+  if (element.kind != on_device(leaf.type).kind || element_size != at.stride) {
     throw error(concat("map: the column of ", type().display_name(leaf), " holds ",
-                       device_name(leaf.type), " in ", home.stride, " bytes each, not ",
+                       device_name(leaf.type), " in ", at.stride, " bytes each, not ",
                        device_name(element), " in ", element_size,
                        "; name the element, as in map<cl_", device_name(leaf.type), ">(...)"));
   }
   if (size() == 0) return {};
-  const column_use use{leaf.column, true, writable};
-  column_mapping result =
-      prepare(owner_or_default(), {&use, 1})->map(leaf.column, size(), writable);
-  commit({&use, 1}, nullptr);
+  device_access access =
+      open_for_program(*this, {{at.column, writable ? access_mode::write : access_mode::read}});
+  column_mapping result = access.store().mappings().add(access, size());
+  access.commit();
   return result;
 }
 
 void container::download_field(byte_range member, std::byte* values, record_range range) const {
-  const selection what = selection::bare(type(), member);
+  const selection what = selection::of_bare_field(present_layout(), member);
   require_records("download", type(), range, size());
   if (range.count == 0) return;
-  column_store& store = *prepare(owner_or_default(), uses_of(direction::download, what));
-  store.holds().verify(store.owner().stream());
-  store.copy(direction::download, what, {&range, 1}, values, range.first);
+  const device_access access(*this, owner_or_default(), what.layout(),
+                             uses_of(direction::download, what));
+  access.store().holds().verify(access.store().owner().stream());
+  download(access, what, {values, range.first, {&range, 1}});
 }
 
 void container::split_from(cl_mem records) {
@@ -66,14 +86,11 @@ void container::split_from(cl_mem records) {
              [&] {
                const runtime_ptr on = owner_or_default();
                require_buffer(*on, records, size() * type().record_size());
-               const std::vector<std::size_t> all = all_columns(type());
-               const std::vector<column_use> uses = uses_of(all, false, true);
-               column_store& store = *prepare(on, uses);
-               store.require_apart(records, "the buffer");
-               store.overwrite(uses, {0, size()}, [&] {
-                 split_records(*on, on->stream(), records, store.device(), all, {0, size()});
+               device_access access(*this, on, present_layout(), access_mode::overwrite);
+               access.require_apart(records, "the buffer");
+               access.commit_after([&] {
+                 copy_records(*on, {type(), records}, access.columns(), size());
                });
-               commit(uses, nullptr);
              });
 }
 
@@ -83,9 +100,9 @@ void container::join_into(cl_mem records) const {
              [&] {
                const runtime_ptr on = owner_or_default();
                require_buffer(*on, records, size() * type().record_size());
-               column_store& store = *prepare(on, uses_of(all_columns(type()), true, false));
-               store.require_apart(records, "the buffer");
-               join_records(*on, on->stream(), store.device(), {0, size()}, records);
+               const device_access access(*this, on, present_layout(), access_mode::read);
+               access.require_apart(records, "the buffer");
+               copy_records(*on, access.columns(), {type(), records}, size());
              });
 }
 

@@ -12,7 +12,7 @@ void kernel_holds::add(const command_stream& stream, kernel_parameter holder,
   const std::scoped_lock lock(mutex_);
   present_.parameters.insert(holder);
   for (const column_use& use : uses) {
-    if (use.writes) present_.written_columns.insert(use.column);
+    if (use.writes()) present_.written_columns.insert(use.column);
   }
   for (kept_buffers& each : kept_) {
     if (each.held_by.parameters.erase(holder) > 0) require_unchanged(stream, each);
@@ -30,7 +30,7 @@ std::vector<std::size_t> kernel_holds::written_columns() const {
   return {present_.written_columns.begin(), present_.written_columns.end()};
 }
 
-void kernel_holds::keep(const command_stream& stream, const columns& buffers) {
+void kernel_holds::keep(const command_stream& stream, const device_columns& buffers) {
   const std::scoped_lock lock(mutex_);
   if (present_.parameters.empty()) return;
   kept_buffers kept{present_, buffers, {}};
@@ -53,12 +53,11 @@ void kernel_holds::verify(const command_stream& stream) {
 }
 
 void kernel_holds::require_unchanged(const command_stream& stream, kept_buffers& kept) {
-  const schema& type = *kept.buffers.type;
   std::string changed;
   auto known = kept.digests.begin();
   for (const std::size_t column : kept.held_by.written_columns) {
     const std::size_t found = digest_column(stream, kept.buffers, column);
-    if (std::exchange(*known++, found) != found) changed = type.display_name(type.columns[column]);
+    if (std::exchange(*known++, found) != found) changed = kept.buffers.layout->column_name(column);
   }
   if (changed.empty()) return;
   throw error(concat("a kernel wrote ", changed,

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "storage/columns.hpp"
-
-#include <clsoa/detail/container.hpp>
+#include "coherence/column_use.hpp"
+#include "transfer/device_columns.hpp"
 
 #include <cstddef>
 #include <list>
@@ -31,7 +30,7 @@ class kernel_holds {
 
   /// Call it before the container lets go of `buffers`. They then live until every kernel that
   /// holds them has been set again. If kernels may write them, this waits for the device.
-  void keep(const command_stream& stream, const columns& buffers);
+  void keep(const command_stream& stream, const device_columns& buffers);
 
   /// Throws clsoa::error if a kernel has written buffers that the container had let go of.
   void verify(const command_stream& stream);
@@ -44,7 +43,7 @@ class kernel_holds {
 
   struct kept_buffers {
     holders held_by;
-    columns buffers;
+    device_columns buffers;
     std::vector<std::size_t> digests;  ///< One for each written column.
     std::size_t occasions = 0;         ///< How often `verify` has been called.
   };

@@ -1,11 +1,13 @@
 #include "storage/mirrored_records.hpp"
 
+#include "coherence/ranges.hpp"
+#include "layout/grouped_layout.hpp"
 #include "runtime/check_mode.hpp"
 #include "runtime/pinning.hpp"
 #include "runtime/trace.hpp"
 #include "schema/host_record.hpp"
+#include "storage/column_transfers.hpp"
 #include "transfer/batches.hpp"
-#include "transfer/transfer.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -29,7 +31,8 @@ void fill_host(std::byte* records, std::size_t count, std::span<const std::byte>
 
 mirrored_records::mirrored_records(const schema& type)
     : type_(type),
-      coherence_(type.columns.size()),
+      layout_(&traits_layout(type)),
+      coherence_(layout_->columns.size()),
       detector_(type, is_checking()),
       guard_(type.record_size()) {}
 
@@ -65,7 +68,7 @@ void mirrored_records::reallocate_host(std::size_t capacity) {
 void mirrored_records::copy_from(mirrored_records& other) {
   const record_range all{0, other.coherence_.size()};
   other.check_pointers(all, true);
-  if (other.store_) other.disown_lost_columns();
+  if (other.store_) other.mark_lost_columns_stale();
   if (!other.held_by_kernels(all).empty() && other.records_) {
     other.refresh_host(all, transfer_cause::access);
   }
@@ -73,8 +76,8 @@ void mirrored_records::copy_from(mirrored_records& other) {
   coherence_state coherence = other.coherence_;
   const std::vector<record_range> held = coherence.held_by_host();
 
-  const bool keeps_buffers = store_ && store_->holds().any() &&
-                             (!other.store_ || &other.store_->owner() == &store_->owner());
+  const bool keeps_buffers =
+      holds_buffers() && (!other.store_ || &other.store_->owner() == &store_->owner());
   if (!keeps_buffers) {
     store_ = other.store_ ? other.store_->clone(all.count) : nullptr;
     is_exposed_ = false;
@@ -88,6 +91,7 @@ void mirrored_records::copy_from(mirrored_records& other) {
   unpin();  // The queue may have changed.
   detector_.forget();
   column_digests_.clear();
+  layout_ = other.layout_;
   coherence_ = std::move(coherence);
 }
 
@@ -132,14 +136,14 @@ std::vector<pending_copy> mirrored_records::held_by_kernels(record_range range) 
 /// Other threads may be reading these records, so only those that have changed are written.
 void mirrored_records::fetch_again(const pending_copy& work, transfer_cause cause) {
   const std::size_t size = type_.record_size();
-  const selection what = selection::of_columns(type_, work.columns);
+  const selection what = selection::of_columns(*layout_, work.columns);
   constexpr std::size_t batch_bytes = std::size_t{16} << 20;
   std::vector<std::byte> fetched;
   for (const record_range& range : work.ranges) {
     for (const batch& each : make_batches({&range, 1}, batch_bytes / size)) {
       const record_range part = each.ranges.front();
       fetched.assign(record(part.first), record(part.end()));
-      store_->copy(direction::download, what, {&part, 1}, fetched.data(), part.first, cause);
+      download_into(fetched.data(), part.first, what, {&part, 1}, cause);
       for (std::size_t k = 0; k < part.count; ++k) {
         if (first_difference(type_, &fetched[k * size], record(part.first + k)) == nullptr)
           continue;
@@ -151,20 +155,22 @@ void mirrored_records::fetch_again(const pending_copy& work, transfer_cause caus
 }
 
 void mirrored_records::host_wrote(record_range range, transfer_cause cause) {
-  if (store_) store_->require_unmapped();
+  if (store_ && store_->mappings().any()) {
+    store_->mappings().require_unmapped(*layout_, {layout_->all_columns(), access_mode::write});
+  }
   check_pointers(range, detector_.has_skipped_records());
   coherence_.host_wrote(range);
   changed_by(cause);
 }
 
-void mirrored_records::lend(record_range range, permission allowed) {
+void mirrored_records::hand_out(record_range range, permission allowed) {
   guard_.grant(range, allowed);
-  if (allowed == permission::write) detector_.lend(range.first, false);
+  if (allowed == permission::write) detector_.hand_out(range.first, false);
 }
 
-void mirrored_records::lend_all(std::size_t index, permission allowed) noexcept {
+void mirrored_records::hand_out_all(std::size_t index, permission allowed) noexcept {
   guard_.grant_all(allowed);
-  if (allowed == permission::write) detector_.lend(index, true);
+  if (allowed == permission::write) detector_.hand_out(index, true);
 }
 
 void mirrored_records::fetch(std::size_t index, std::byte* out) {
@@ -183,51 +189,72 @@ void mirrored_records::fetch(std::size_t index, std::byte* out) {
     if (work.fill) {
       fill_host(out, 1, *work.fill);
     } else {
-      store_->copy(direction::download, selection::of_columns(type_, work.columns), work.ranges,
-                   out, index, transfer_cause::one_record);
+      download_into(out, index, selection::of_columns(*layout_, work.columns), work.ranges,
+                    transfer_cause::one_record);
     }
   }
 }
 
-column_store& mirrored_records::refresh_device(const runtime_ptr& on,
-                                               std::span<const column_use> uses) {
-  const std::size_t size = coherence_.size();
-  const command_log& log = on->stream().log();
+device_access mirrored_records::open_device(const runtime_ptr& on, const device_layout& wanted,
+                                            const column_uses& uses) {
   check_pointers({}, false);
   check_columns();
   // One launch may bind the vector many times, as it does for several fields.
-  const bool is_new_launch = bound_at_ != log.now();
-  if (is_new_launch) {
+  if (bound_at_ != on->stream().log().now()) {
     const stale_writes found = [&] {
-      const page_guard::opening opened = open({0, size});
+      const page_guard::opening opened = open({0, coherence_.size()});
       return detector_.check_launch(records(), coherence_);
     }();
     if (found) report(found);
   }
-  if (!store_) store_ = std::make_unique<column_store>(on, type_);
-  if (size > store_->device().capacity) column_digests_.clear();
-  store_->grow(size, size);
-  store_->begin_use(uses);
-  if (store_->may_have_losses()) disown_lost_columns();
+  change_layout(on, wanted);
+  return refresh_device(on, uses_in(*layout_, wanted, uses));
+}
+
+void mirrored_records::change_layout(const runtime_ptr& on, const device_layout& wanted) {
+  const device_layout& next = store_ ? store_->reachable_layout(wanted) : wanted;
+  if (&next == layout_) return;
+  // If the host has every record, and some would have to be uploaded anyway, they all are.
+  const std::vector<std::size_t> all = layout_->all_columns();
+  const auto is_on_host = [&](std::size_t column) { return coherence_.host_can_restore(column); };
+  const auto is_on_device = [&](std::size_t column) {
+    return coherence_.device_is_current(column);
+  };
+  const bool converts = store_ && (store_->is_exposed() || !std::ranges::all_of(all, is_on_host) ||
+                                   std::ranges::all_of(all, is_on_device));
+  if (converts) refresh_device(on, {all, access_mode::read});
+  coherence_state coherence = coherence_.with_columns(next.columns.size(), converts);
+  if (store_) store_->convert(next, converts ? coherence_.size() : 0);
+  layout_ = &next;
+  coherence_ = std::move(coherence);
+}
+
+device_access mirrored_records::refresh_device(const runtime_ptr& on, const column_uses& uses) {
+  const record_range all{0, coherence_.size()};
+  if (!store_) store_ = std::make_unique<column_store>(on, *layout_);
+  if (all.count > store_->capacity()) column_digests_.clear();
+  store_->grow(all.count, all.count);
+  mark_lost_columns_stale();
 
   std::vector<std::size_t> stale;
   for (const column_use& use : uses) {
-    if (use.reads && !coherence_.device_is_current(use.column)) stale.push_back(use.column);
+    if (use.reads() && !coherence_.device_is_current(use.column)) stale.push_back(use.column);
   }
-  {
-    const page_guard::opening opened = open({0, size});
+  device_access access = [&] {
+    const page_guard::opening opened = open(all);
     if (!stale.empty()) copy_to_device(stale);
-    store_->require_intact(uses, size);
+    device_access made(*store_, uses, all);
     detector_.watch(records(), coherence_);
-  }
-  guard_.limit(size, permission::read);
+    return made;
+  }();
+  guard_.limit(all.count, permission::read);
 
   for (const std::size_t column : stale) coherence_.device_refreshed(column);
   if (!stale.empty()) coherence_.compact();
   coherence_.end_binding();
   note_read_columns(uses);
-  bound_at_ = log.now();
-  return *store_;
+  bound_at_ = on->stream().log().now();
+  return access;
 }
 
 void mirrored_records::copy_to_device(std::span<const std::size_t> stale) {
@@ -240,10 +267,13 @@ void mirrored_records::copy_to_device(std::span<const std::size_t> stale) {
       copy(direction::upload, work, changed_by_);
       continue;
     }
-    for (const record_range& each : work.ranges)
-      store_->fill(work.columns, each, work.fill->data());
+    for (const record_range& each : work.ranges) {
+      device_access access(*store_, {work.columns, access_mode::overwrite}, each);
+      fill(access, each, work.fill->data());
+      access.commit();
+    }
     if (tracer* trace = tracing()) {
-      trace->filled({store_.get(), type_, store_->owner().stream(), direction::upload,
+      trace->filled({&store_->meter(), *layout_, store_->owner().stream(), direction::upload,
                      transfer_cause::new_records, work.columns, work.ranges, work.fill->data()});
     }
   }
@@ -251,32 +281,30 @@ void mirrored_records::copy_to_device(std::span<const std::size_t> stale) {
 }
 
 /// A lost column that the host still holds is merely stale, and will be uploaded again.
-void mirrored_records::disown_lost_columns() {
-  for (const std::size_t column : store_->lost_columns(coherence_.size())) {
-    if (!coherence_.host_can_restore(column) ||
+void mirrored_records::mark_lost_columns_stale() {
+  for (std::size_t column = 0; column < layout_->columns.size(); ++column) {
+    if (store_->lost()->cause(column, {0, coherence_.size()}) == CL_SUCCESS ||
+        !coherence_.host_can_restore(column) ||
         std::ranges::count(store_->holds().written_columns(), column) > 0) {
       continue;
     }
-    const column_use replaced{column, false, true};
-    store_->begin_use({&replaced, 1});
+    device_access(*store_, {{column, access_mode::overwrite}}, lost_ranges::everything).commit();
     coherence_.device_lost(column);
-    store_->wrote({&replaced, 1});
   }
 }
 
-void mirrored_records::commit(std::span<const column_use> uses) noexcept {
+void mirrored_records::device_wrote(const column_uses& uses) noexcept {
   bound_at_.reset();
   if (store_->is_exposed()) is_exposed_ = true;
-  if (std::ranges::none_of(uses, &column_use::writes)) return;
-  store_->wrote(uses);
+  if (!uses.any_write()) return;
   for (const column_use& use : uses) {
-    if (!use.writes) continue;
+    if (!use.writes()) continue;
     coherence_.device_wrote(use.column);
     column_digests_.erase(use.column);
   }
   coherence_.end_binding();
-  guard_.limit(coherence_.size(),
-               permission::none);  // The binding has sized it, so it cannot throw.
+  // The binding has sized the guard, so this cannot throw.
+  guard_.limit(coherence_.size(), permission::none);
 }
 
 void mirrored_records::shrink_device(std::size_t count) {
@@ -284,20 +312,31 @@ void mirrored_records::shrink_device(std::size_t count) {
   store_->reallocate(count, count);
 }
 
-void mirrored_records::replace_records(columns& fresh, std::size_t count) {
-  coherence_state coherence(fresh.buffers.size());
+void mirrored_records::replace_records(device_columns& fresh, std::size_t count) {
+  const bool keeps_buffers = store_->keeps_buffers_for(count);
+  if (keeps_buffers) change_layout(store_->shared_owner(), *fresh.layout);
+  const device_layout& next = keeps_buffers ? *layout_ : *fresh.layout;
+  coherence_state coherence(next.columns.size());
   coherence.append(count);
-  for (const std::size_t column : all_columns(type_)) coherence.device_wrote(column);
+  for (const std::size_t column : next.all_columns()) coherence.device_wrote(column);
   coherence.end_binding();
 
   column_digests_.clear();
   store_->exchange(fresh, count);
   guard_.limit(coherence_.size(), permission::none);
+  layout_ = &next;
   coherence_ = std::move(coherence);
 }
 
+/// `to` is the record at index `first`.
+void mirrored_records::download_into(std::byte* to, std::size_t first, const selection& what,
+                                     std::span<const record_range> ranges, transfer_cause cause) {
+  download({*store_, uses_of(direction::download, what), hull(ranges)}, what,
+           {to, first, ranges, cause});
+}
+
 void mirrored_records::copy(direction way, const pending_copy& work, transfer_cause cause) {
-  const selection what = selection::of_columns(type_, work.columns);
+  const selection what = selection::of_columns(*layout_, work.columns);
   pin_if_worthwhile(what, work.ranges);
   // Records added since pinning go their own way, so that they do not slow the rest.
   std::vector<record_range> ranges;
@@ -306,7 +345,11 @@ void mirrored_records::copy(direction way, const pending_copy& work, transfer_ca
     if (middle > each.first) ranges.push_back({each.first, middle - each.first});
     if (middle < each.end()) ranges.push_back({middle, each.end() - middle});
   }
-  store_->copy(way, what, ranges, records(), 0, cause);
+  if (way == direction::download) return download_into(records(), 0, what, ranges, cause);
+  // A failed upload loses nothing, since its records are still stale and will be uploaded again.
+  device_access access(*store_, uses_of(way, what), work.ranges.front());
+  perform(transfer_for(access, way, what, {records(), 0, ranges, cause}), store_->owner());
+  access.commit();
 }
 
 void mirrored_records::pin_if_worthwhile(const selection& what,

@@ -2,7 +2,7 @@
 
 #include "coherence/coherence_state.hpp"
 #include "runtime/host_memory.hpp"
-#include "storage/column_store.hpp"
+#include "storage/device_access.hpp"
 #include "storage/page_guard.hpp"
 #include "storage/stale_write_detector.hpp"
 
@@ -16,8 +16,8 @@
 
 namespace clsoa::detail {
 
-/// A vector's records on the host and on the device: it does the copies that the coherence state
-/// sets. Either copy is allocated only when it is needed. Callers lock it wherever threads may
+/// A vector's records on the host and on the device. It makes the copies that the coherence state
+/// asks for, and allocates either side only when it is needed. Callers lock it wherever threads may
 /// meet.
 class mirrored_records {
  public:
@@ -33,6 +33,7 @@ class mirrored_records {
   [[nodiscard]] std::byte* record(std::size_t index) const noexcept {
     return records() + index * type_.record_size();
   }
+  [[nodiscard]] const device_layout& layout() const noexcept { return *layout_; }
   [[nodiscard]] column_store* store() const noexcept { return store_.get(); }
 
   /// Moves the host's records into memory for `capacity`.
@@ -50,9 +51,9 @@ class mirrored_records {
   void fetch(std::size_t index, std::byte* out);
 
   /// The program now has a pointer to these records, which it must not use to reach others.
-  void lend(record_range range, permission allowed);
+  void hand_out(record_range range, permission allowed);
   /// The program now has a pointer that can reach every record, and most likely wants this one.
-  void lend_all(std::size_t index, permission allowed) noexcept;
+  void hand_out_all(std::size_t index, permission allowed) noexcept;
   /// The library may reach these records until the end of the scope.
   [[nodiscard]] page_guard::opening open(record_range range) const noexcept {
     return guard_.open(range);
@@ -62,37 +63,47 @@ class mirrored_records {
   /// True once the program has had a buffer, which it may write unseen. It needs no lock.
   [[nodiscard]] bool is_exposed() const noexcept { return is_exposed_; }
 
-  column_store& refresh_device(const runtime_ptr& on, std::span<const column_use> uses);
-  /// The launch that `refresh_device` prepared for is enqueued.
-  void commit(std::span<const column_use> uses) noexcept;
+  /// Whether `set_args` has given the present buffers to a kernel.
+  [[nodiscard]] bool holds_buffers() const { return store_ && store_->holds().any(); }
+
+  /// Does what `container::open_columns` describes.
+  device_access open_device(const runtime_ptr& on, const device_layout& wanted,
+                            const column_uses& uses);
+  /// The commands of an access from `open_device` are enqueued.
+  void device_wrote(const column_uses& uses) noexcept;
   void shrink_device(std::size_t count);
   /// Takes `count` records from `fresh`, as `column_store::exchange` does.
-  void replace_records(columns& fresh, std::size_t count);
+  void replace_records(device_columns& fresh, std::size_t count);
 
  private:
+  void change_layout(const runtime_ptr& on, const device_layout& wanted);
+  device_access refresh_device(const runtime_ptr& on, const column_uses& uses);
+  void download_into(std::byte* to, std::size_t first, const selection& what,
+                     std::span<const record_range> ranges, transfer_cause cause);
   void copy(direction way, const pending_copy& work, transfer_cause cause);
   void copy_to_host(std::span<const pending_copy> copies, record_range range, transfer_cause cause);
   void copy_to_device(std::span<const std::size_t> stale);
   [[nodiscard]] std::vector<pending_copy> held_by_kernels(record_range range);
   void fetch_again(const pending_copy& work, transfer_cause cause);
-  void disown_lost_columns();
+  void mark_lost_columns_stale();
 
   void report(const stale_writes& found);
   void check_pointers(record_range range, bool compares);
   [[nodiscard]] std::string describe_violation(std::size_t offset) const;
   void note_columns(std::span<const std::size_t> which);
-  void note_read_columns(std::span<const column_use> uses);
+  void note_read_columns(const column_uses& uses);
   void check_columns();
 
   void pin_if_worthwhile(const selection& what, std::span<const record_range> ranges);
   void unpin() noexcept;
 
   const schema& type_;
+  const device_layout* layout_;
   std::mutex mutex_;
   coherence_state coherence_;
   stale_write_detector detector_;
   /// Where the queue stood after the last binding, until its launch is committed.
-  std::optional<command_log::position> bound_at_;
+  std::optional<queue_position> bound_at_;
   /// Under CLSOA_CHECK: hashes of the columns that the program holds, but should not be writing.
   std::map<std::size_t, std::size_t> column_digests_;
   transfer_cause changed_by_ = transfer_cause::new_records;

@@ -44,9 +44,9 @@ bool stale_write_detector::is_copied_whole(std::size_t count) const noexcept {
   return is_exact_ || count * record_size_ <= small_vector;
 }
 
-void stale_write_detector::lend(std::size_t index, bool reaches_all) noexcept {
+void stale_write_detector::hand_out(std::size_t index, bool reaches_all) noexcept {
   wanted_ = index;
-  is_newly_lent_ = true;
+  is_new_pointer_ = true;
   reaches_all_ = reaches_all_ || reaches_all;
 }
 
@@ -95,7 +95,7 @@ stale_writes stale_write_detector::move_window(std::byte* records, const coheren
 /// A program that takes a pointer before every launch soon spends the first budget. The second is
 /// then still there for the pointer that it keeps.
 void stale_write_detector::choose_thoroughness(std::size_t count) {
-  if (std::exchange(is_newly_lent_, false)) {
+  if (std::exchange(is_new_pointer_, false)) {
     launches_ = 1;
     // Comparing a small vector costs less than the upload that such a pointer causes anyway.
     const bool is_cheap = std::exchange(reaches_all_, false) && is_copied_whole(count);

@@ -34,7 +34,7 @@ class stale_write_detector {
   stale_write_detector(const schema& type, bool is_exact);
 
   /// The program now has a pointer that can write, and most likely wants record `index`.
-  void lend(std::size_t index, bool reaches_all) noexcept;
+  void hand_out(std::size_t index, bool reaches_all) noexcept;
   /// The records have moved or been replaced, so nothing is known of them until the next `watch`.
   void forget() noexcept;
 
@@ -71,7 +71,7 @@ class stale_write_detector {
   bool is_exact_;
 
   std::optional<std::size_t> wanted_;  ///< The record that was last asked for.
-  bool is_newly_lent_ = false;
+  bool is_new_pointer_ = false;
   bool reaches_all_ = false;  ///< A newly lent pointer can reach every record.
 
   std::size_t launches_ = 0;  ///< Counted from the one after the pointer was lent.

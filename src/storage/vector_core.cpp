@@ -1,3 +1,4 @@
+#include "layout/grouped_layout.hpp"
 #include "runtime/check_mode.hpp"
 #include "schema/text.hpp"
 #include "storage/mirrored_records.hpp"
@@ -53,12 +54,16 @@ vector_core& vector_core::operator=(const vector_core& other) {
     truncate(0);
     return *this;
   }
+  if (mirror_ && mirror_->holds_buffers() && &present_layout() != &other.present_layout()) {
+    assign(other.read({0, other.size_}), other.size_);
+    return *this;
+  }
   reserve(other.size_);
   const auto held = other.mirror_->lock();
   if (other.records_ != nullptr) allocate_records();
-  mirror_->copy_from(other.settle());
+  mirror_->copy_from(other.synced());
   if (other.owner_) owner_ = other.owner_;
-  size_ = settled_ = other.size_;
+  size_ = known_size_ = other.size_;
   readable_ = nullptr;
   writable_ = nullptr;
   return *this;
@@ -79,20 +84,20 @@ void vector_core::swap(vector_core& other) noexcept {
   std::swap(records_, other.records_);
   std::swap(room_, other.room_);
   std::swap(capacity_, other.capacity_);
-  std::swap(settled_, other.settled_);
+  std::swap(known_size_, other.known_size_);
   std::swap(is_rearranged_, other.is_rearranged_);
   owner_.swap(other.owner_);
   mirror_.swap(other.mirror_);
 }
 
-/// Tells the coherence state of what the inline `push_back` and `truncate` have done.
-mirrored_records& vector_core::settle() const {
-  if (settled_ == size_ && settled_ == mirror_->coherence().size()) return *mirror_;
-  mirror_->coherence().truncate(settled_);
-  if (size_ > settled_ && !mirror_->coherence().any_written_since_binding())
+/// The mirrored records, once they know what the inline `push_back` and `truncate` have done.
+mirrored_records& vector_core::synced() const {
+  if (known_size_ == size_ && known_size_ == mirror_->coherence().size()) return *mirror_;
+  mirror_->coherence().truncate(known_size_);
+  if (size_ > known_size_ && !mirror_->coherence().any_written_since_binding())
     mirror_->changed_by(transfer_cause::new_records);
-  mirror_->coherence().append(size_ - settled_);
-  settled_ = size_;
+  mirror_->coherence().append(size_ - known_size_);
+  known_size_ = size_;
   return *mirror_;
 }
 
@@ -106,7 +111,7 @@ void vector_core::publish_records() const noexcept {
 
 void vector_core::allocate_records() const {
   if (records_ != nullptr) return;
-  settle().reallocate_host(capacity_);
+  synced().reallocate_host(capacity_);
   publish_records();
 }
 
@@ -115,8 +120,8 @@ const std::byte* vector_core::make_readable() const {
   const auto held = mirror_->lock();
   if (readable_ == nullptr) {
     allocate_records();
-    settle().refresh_host({0, size_}, transfer_cause::access);
-    mirror_->lend_all(0, permission::read);
+    synced().refresh_host({0, size_}, transfer_cause::access);
+    mirror_->hand_out_all(0, permission::read);
     readable_.store(records_, std::memory_order_release);
   }
   return records_;
@@ -128,9 +133,9 @@ std::byte* vector_core::make_writable(std::size_t index) {
   const auto held = mirror_->lock();
   if (writable_ == nullptr) {
     // Marking every record would otherwise discard what the program's own kernels wrote.
-    if (was_readable) settle().refresh_host({0, size_}, transfer_cause::access);
-    settle().host_wrote({0, size_}, transfer_cause::access);
-    mirror_->lend_all(index, permission::write);
+    if (was_readable) synced().refresh_host({0, size_}, transfer_cause::access);
+    synced().host_wrote({0, size_}, transfer_cause::access);
+    mirror_->hand_out_all(index, permission::write);
     writable_.store(records_, std::memory_order_release);
   }
   return records_;
@@ -140,7 +145,7 @@ void vector_core::recheck() const {
   // If the records are not readable, making them so fetches everything.
   if (readable_.load(std::memory_order_acquire) == nullptr || is_host_current()) return;
   const auto held = mirror_->lock();
-  settle().refresh_host({0, size_}, transfer_cause::access);
+  synced().refresh_host({0, size_}, transfer_cause::access);
 }
 
 void vector_core::require(record_range range) const {
@@ -164,8 +169,8 @@ const std::byte* vector_core::read(record_range range) const {
   if (!is_host_current()) {
     const auto held = mirror_->lock();
     allocate_records();
-    settle().refresh_host(range, transfer_cause::range);
-    mirror_->lend(range, permission::read);
+    synced().refresh_host(range, transfer_cause::range);
+    mirror_->hand_out(range, permission::read);
   }
   return mirror_->record(range.first);
 }
@@ -174,8 +179,8 @@ std::byte* vector_core::write(record_range range) {
   if (read(range) == nullptr) return nullptr;
   if (writable_.load(std::memory_order_acquire) == nullptr) {
     const auto held = mirror_->lock();
-    settle().host_wrote(range, transfer_cause::range);
-    mirror_->lend(range, permission::write);
+    synced().host_wrote(range, transfer_cause::range);
+    mirror_->hand_out(range, permission::write);
   }
   return mirror_->record(range.first);
 }
@@ -187,7 +192,7 @@ void vector_core::get(std::size_t index, void* record) const {
     return;
   }
   const auto held = mirror_->lock();
-  settle().fetch(index, static_cast<std::byte*>(record));
+  synced().fetch(index, static_cast<std::byte*>(record));
 }
 
 void vector_core::set(std::size_t index, const void* record) {
@@ -196,7 +201,7 @@ void vector_core::set(std::size_t index, const void* record) {
   if (writable_.load(std::memory_order_acquire) == nullptr) {
     held = mirror_->lock();
     allocate_records();
-    settle().host_wrote({index, 1}, transfer_cause::one_record);
+    synced().host_wrote({index, 1}, transfer_cause::one_record);
   }
   const page_guard::opening opened = mirror_->open({index, 1});
   std::memmove(mirror_->record(index), record, type().record_size());
@@ -208,7 +213,7 @@ std::size_t vector_core::grown_capacity(std::size_t count) const noexcept {
 
 void vector_core::set_capacity(std::size_t count) {
   if (!mirror_) mirror_ = std::make_unique<mirrored_records>(type());
-  if (records_ != nullptr) settle().reallocate_host(count);
+  if (records_ != nullptr) synced().reallocate_host(count);
   capacity_ = count;
   publish_records();
 }
@@ -223,7 +228,7 @@ void vector_core::reserve(std::size_t count) {
 void vector_core::shrink_to_fit() {
   if (capacity_ == size_) return;
   column_store* store = mirror_->store();
-  if (store != nullptr && store->device().capacity > size_ && !store->holds().any()) {
+  if (store != nullptr && store->capacity() > size_ && !store->holds().any()) {
     mirror_->shrink_device(size_);
   }
   set_capacity(size_);
@@ -233,7 +238,7 @@ void vector_core::shrink_to_fit() {
 void vector_core::make_room(std::size_t count, std::size_t capacity) {
   require_length(type(), 0, count);
   if (!owner_) return reserve(capacity);
-  require_room(*owner_, type(), count);
+  require_room(*owner_, present_layout(), count);
   if (capacity > capacity_) set_capacity(capacity);
 }
 
@@ -245,15 +250,15 @@ void vector_core::resize(std::size_t count, const void* record) {
   constexpr std::size_t most_runs = 16;
   constexpr std::size_t long_fill = std::size_t{256} << 10;
   const bool is_fragment = (count - size_) * type().record_size() < long_fill &&
-                           settle().coherence().run_count() >= most_runs;
+                           synced().coherence().run_count() >= most_runs;
   // A pointer that the program holds can reach the new records.
   if (readable_ != nullptr || is_fragment) {
     allocate_records();
     const page_guard::opening opened = mirror_->open({size_, count - size_});
     fill_host(mirror_->record(size_), count - size_, *value);
   } else {
-    settle().coherence().append(count - size_, std::move(value));
-    settled_ = count;
+    synced().coherence().append(count - size_, std::move(value));
+    known_size_ = count;
   }
   size_ = count;
 }
@@ -305,44 +310,48 @@ runtime_ptr vector_core::owner() const {
 transfer_counts vector_core::transfers() const {
   if (!mirror_) return {};
   const auto held = mirror_->lock();
-  return mirror_->store() != nullptr ? mirror_->store()->transfers() : transfer_counts{};
+  return mirror_->store() != nullptr ? mirror_->store()->meter().read() : transfer_counts{};
 }
 
-column_store* vector_core::prepare(const runtime_ptr& on, std::span<const column_use> uses) const {
+const device_layout& vector_core::present_layout() const {
+  if (!mirror_) return traits_layout(type());
+  const auto held = mirror_->lock();
+  return mirror_->layout();
+}
+
+device_access vector_core::open_columns(const runtime_ptr& on, const device_layout& layout,
+                                        const column_uses& uses) const {
   std::unique_lock<std::mutex> held;
   if (mirror_) held = mirror_->lock();
   if (owner_) require_queue(*owner_, *on);
-  if (!mirror_) return nullptr;
+  if (!mirror_) return device_access(layout);
   if (!owner_) {
-    require_room(*on, type(), size_);
+    require_room(*on, layout, size_);
     owner_ = on;
   }
-  settle();
+  synced();
   if (std::exchange(is_rearranged_, false)) mirror_->changed_by(transfer_cause::rearranging);
-  column_store& store = mirror_->refresh_device(on, uses);
   writable_.store(nullptr, std::memory_order_relaxed);
+  device_access access = mirror_->open_device(on, layout, uses);
   if (mirror_->has_skipped_checks()) readable_.store(nullptr, std::memory_order_relaxed);
-  return &store;
+  return access;
 }
 
-void vector_core::commit(std::span<const column_use> uses, cl_event /*last*/) const noexcept {
-  if (!mirror_) return;
+void vector_core::columns_written(const column_uses& uses) const noexcept {
   const auto held = mirror_->lock();
-  mirror_->commit(uses);
-  if (std::ranges::any_of(uses, &column_use::writes)) {
-    readable_.store(nullptr, std::memory_order_relaxed);
-  }
+  mirror_->device_wrote(uses);
+  if (uses.any_write()) readable_.store(nullptr, std::memory_order_relaxed);
 }
 
 void vector_core::expect_records(std::size_t count) {
   if (count > capacity_) set_capacity(grown_capacity(count));
 }
 
-void vector_core::replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) {
+void vector_core::replace_records(const runtime_ptr& on, device_columns& fresh, std::size_t count) {
   if (count == 0) return truncate(0);
-  prepare(on, {});
+  open_columns(on, present_layout(), {});
   mirror_->replace_records(fresh, count);
-  size_ = settled_ = count;
+  size_ = known_size_ = count;
   readable_.store(nullptr, std::memory_order_relaxed);
 }
 

@@ -2,8 +2,8 @@
 
 // Splitting and joining on the host, between records and columns that are both in its memory.
 
+#include "layout/selection.hpp"
 #include "runtime/transfer_meter.hpp"
-#include "transfer/selection.hpp"
 
 #include <cstddef>
 #include <span>
@@ -18,14 +18,14 @@ struct column_image {
 };
 
 /// Consecutive host records, and the index of the first one within an image.
-struct conversion {
+struct host_run {
   std::byte* records = nullptr;
   std::size_t image_index = 0;
   std::size_t count = 0;
 };
 
 /// Copies the selected fields into the image for an upload, or out of it. Large jobs use threads.
-void convert(direction way, const selection& what, const column_image& image,
-             std::span<const conversion> parts);
+void convert_on_host(direction way, const selection& what, const column_image& image,
+                     std::span<const host_run> parts);
 
 }  // namespace clsoa::detail

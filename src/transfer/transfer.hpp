@@ -1,8 +1,8 @@
 #pragma once
 
-#include "storage/columns.hpp"
-#include "transfer/lane.hpp"
-#include "transfer/selection.hpp"
+#include "layout/selection.hpp"
+#include "runtime/trace.hpp"
+#include "transfer/device_columns.hpp"
 
 #include <clsoa/detail/record_range.hpp>
 
@@ -14,33 +14,35 @@ namespace clsoa::detail {
 /// A copy between host records and columns.
 struct transfer {
   direction way;
-  const columns& device;
+  const device_columns& device;
   const selection& what;
   std::span<const record_range> ranges;  ///< Ascending, disjoint and not empty.
   std::byte* host;                       ///< An upload only reads it.
-  std::size_t host_first = 0;            ///< The index of the record at `host`.
+  std::size_t host_first;                ///< The index of the record at `host`.
+  /// It counts the transfers of whatever owns the columns, and stands for that owner in traces.
+  transfer_meter& meter;
+  transfer_cause cause;
 
-  [[nodiscard]] bool is_upload() const { return way == direction::upload; }
-  [[nodiscard]] std::byte* record(std::size_t index) const {
+  [[nodiscard]] bool is_upload() const noexcept { return way == direction::upload; }
+  [[nodiscard]] std::byte* record(std::size_t index) const noexcept {
     return host + (index - host_first) * what.host_size();
-  }
-  [[nodiscard]] record_range hull() const {
-    return {ranges.front().first, ranges.back().end() - ranges.front().first};
-  }
-  /// The same, for some of its records.
-  [[nodiscard]] transfer restricted_to(std::span<const record_range> some) const {
-    return {way, device, what, some, host, host_first};
   }
 };
 
-/// Does the transfer by the fastest path, and returns the bytes that moved. The host's memory is
-/// then finished with, though the stream may still be writing the columns.
-std::size_t perform(const transfer& job, lane& through);
+/// The shortest range that holds all of these ascending ones.
+inline record_range hull(std::span<const record_range> ranges) noexcept {
+  return {ranges.front().first, ranges.back().end() - ranges.front().first};
+}
+
+class staging_buffers;
+
+/// Does the transfer on this thread. The host's memory is then finished with, though the queue may
+/// still be writing the columns.
+void perform(const transfer& job, staging_buffers& staging);
+/// `perform` on the program's own queue.
+void perform(const transfer& job, runtime& owner);
 
 /// Whether a run of this many records would move faster from pinned memory.
 bool gains_from_pinning(const runtime& owner, const selection& what, std::size_t count);
-
-/// The lane of the program's own queue.
-lane& main_lane(runtime& owner);
 
 }  // namespace clsoa::detail

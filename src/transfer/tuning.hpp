@@ -6,7 +6,7 @@ namespace clsoa::detail {
 
 /// Sizes in bytes. Tests shrink them, to reach every path with little data.
 struct transfer_tuning {
-  /// One pinned slot of a ring. With smaller ones, the calls to the driver set a stream's pace.
+  /// The size of a slot. With smaller ones, the calls to the driver set a stream's pace.
   std::size_t slot = std::size_t{6} << 20;
   /// A device buffer through which whole records pass.
   std::size_t window = std::size_t{16} << 20;

@@ -110,7 +110,7 @@ class small_scale {
  public:
   explicit small_scale(device_path path) {
     clsoa::detail::algorithm::tuning = {
-        .path = path, .largest_group = 32, .window = many() * 5 / 6, .fewest_bundled = 100};
+        .path = path, .largest_group = 32, .window = many() * 5 / 6, .fewest_packed = 100};
   }
   ~small_scale() { clsoa::detail::algorithm::tuning = {}; }
 };

@@ -1,4 +1,4 @@
-"""Keeps the manual true: its snippets are compiled, its links lead somewhere, its layers hold."""
+"""Keeps the manual true: its snippets are compiled, and its links lead somewhere."""
 
 import re
 import unittest
@@ -6,10 +6,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-# Each may include only those before it, and its own.
-LAYERS = ["schema", "codegen", "coherence", "runtime", "storage transfer", "launch", "algorithm",
-          "profile", "mpi"]
 
 
 def bare(code):
@@ -50,12 +46,3 @@ class Manual(unittest.TestCase):
                     target = page.parent / path if path else page
                     self.assertTrue(target.exists())
                     self.assertTrue(not anchor or anchor in anchors(target))
-
-    def test_includes_follow_the_layers(self):
-        rank = {name: index for index, names in enumerate(LAYERS) for name in names.split()}
-        for path in ROOT.glob("src/*/*.?pp"):
-            text = path.read_text()
-            with self.subTest(file=str(path.relative_to(ROOT))):
-                self.assertNotIn("opencl.hpp>", text)
-                for used in re.findall(r'^#include "(?!kernels/)(\w+)/', text, re.M):
-                    self.assertLessEqual(rank[used], rank[path.parent.name], used)

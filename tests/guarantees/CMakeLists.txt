@@ -67,10 +67,13 @@ foreach(tag faults shortage traffic)
 endforeach()
 clsoa_add_guarantee(limits test_guarantees "[limits]~[memory]" ON default rusticl)
 clsoa_add_guarantee(memory test_guarantees "[memory]" ON default)
-clsoa_add_guarantee(shared test_guarantees "[random],[threads]" ON default rusticl
-                    ENVIRONMENT CLSOA_TRANSFER=shared)
-clsoa_add_guarantee(discrete test_guarantees "[random],[threads]" ON default rusticl
-                    ENVIRONMENT CLSOA_TRANSFER=discrete CLSOA_CHECK=1)
+set(shared CLSOA_TRANSFER=shared)
+set(discrete CLSOA_TRANSFER=discrete CLSOA_CHECK=1)
+foreach(path shared discrete)
+  clsoa_add_guarantee(${path} test_guarantees "[random]" ON default rusticl ENVIRONMENT ${${path}})
+  clsoa_add_guarantee(threads.${path} test_guarantees "[threads]" ON default rusticl
+                      ENVIRONMENT ${${path}})
+endforeach()
 clsoa_add_guarantee(random test_guarantees "[random]~[slow]" ON uninitialised)
 clsoa_add_guarantee(exit test_exit ON default rusticl oclgrind)
 clsoa_add_guarantee(exit_from_a_thread test_exit from-a-thread ON default rusticl)
@@ -99,3 +102,7 @@ foreach(first RANGE 0 ${last} 20)
 endforeach()
 clsoa_add_guarantee(generated test_guarantees "[generated]" ON default rusticl
                     ENVIRONMENT CLSOA_TRANSFER=discrete)
+
+clsoa_add_python_test(guarantees.layers "${CMAKE_CURRENT_SOURCE_DIR}" layers)
+set_tests_properties(guarantees.layers PROPERTIES
+  ENVIRONMENT "CLSOA_NM=${CMAKE_NM};CLSOA_OBJECTS=$<JOIN:$<TARGET_OBJECTS:clsoa>,|>")

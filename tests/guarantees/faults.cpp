@@ -1,8 +1,9 @@
 // Fails each OpenCL call of each step in turn, and looks at what is left.
 
 #include "guarantees/fixtures.hpp"
-#include "runtime/runtime.hpp"
+#include "layout/layout_text.hpp"
 #include "runtime/scope_exit.hpp"
+#include "storage/device_access.hpp"
 
 #include <algorithm>
 #include <iostream>
@@ -77,6 +78,13 @@ void complete(scene& s, const cl::Event& transfer) {
   FAIL("the call after a failed transfer did not throw");
 }
 
+template <class Container>
+void convert(const Container& container) {
+  const clsoa::detail::container& core = clsoa::detail::access::core(container);
+  const clsoa::detail::device_access access(
+      core, core.owner(), parse_layout(core.type(), "id mass"), clsoa::detail::access_mode::read);
+}
+
 std::vector<step> container_steps() {
   using enum target;
   const auto replaced = EFFECT(r = numbered_bodies<T>(population, 5000));
@@ -139,6 +147,8 @@ std::vector<step> container_steps() {
          return true;
        },
        on_device},
+      {"convert columns", CALL(convert(s.columns)), columns},
+      {"convert a vector", CALL(convert(s.on_device)), on_device},
       {"finish and trim", CALL(s.b.on.finish(); s.b.on.trim())},
   };
 }

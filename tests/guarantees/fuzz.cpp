@@ -5,6 +5,7 @@
 #include "codegen/parameters.hpp"
 #include "guarantees/fixtures.hpp"
 #include "launch/build_report.hpp"
+#include "layout/grouped_layout.hpp"
 #include "profile/archive.hpp"
 #include "profile/hash.hpp"
 #include "profile/source_files.hpp"
@@ -137,7 +138,7 @@ TEST_CASE("any capture is sound, or refused by name", "[fuzz]") {
   detail::captured_launch one;
   one.parameters.emplace_back().kind = detail::parameter_kind::column;
   one.buffers = {0};
-  one.records = {detail::layout_of(detail::schema_of<PlainBody>())};
+  one.records = {detail::captured_layout(detail::traits_layout(detail::schema_of<PlainBody>()))};
   const std::string head = std::string(detail::capture_magic) + std::string("\1\0\0\0", 4) +
                            entry(contents, "abcd") +
                            entry(program, encoded(detail::gather_sources("", "")));

@@ -418,7 +418,7 @@ TEST_CASE("a full device still takes and gives records, even while the queue wai
   CHECK(holds(columns, records));
 }
 
-TEST_CASE("a launch vouches only for earlier launches, and only where failures spread",
+TEST_CASE("a launch proves only that earlier launches succeeded, and only where failures spread",
           "[limits]") {
   const bool spreads = GENERATE(false, true);
   const bool failed_is_launch = GENERATE(false, true);
@@ -431,6 +431,6 @@ TEST_CASE("a launch vouches only for earlier launches, and only where failures s
     log.add(command(), k != 70 || failed_is_launch);
   }
   log.collect(log.now());
-  CHECK(log.failure_before(70, 0) == CL_SUCCESS);
-  CHECK(log.failure_before(71, 0) == CL_OUT_OF_RESOURCES);
+  CHECK(log.failures().status_before(70, 0) == CL_SUCCESS);
+  CHECK(log.failures().status_before(71, 0) == CL_OUT_OF_RESOURCES);
 }

@@ -56,16 +56,16 @@ TEST_CASE("a launch with nothing to upload allocates no more than the raw call")
 TEST_CASE("a failed command is noted and reported though the host has no memory left") {
   clsoa::detail::command_log log;
   is_out_of_memory = true;
-  log.fail(7, CL_OUT_OF_RESOURCES);
-  log.fail(3, CL_INVALID_VALUE);
-  log.fail(5, CL_OUT_OF_RESOURCES);
+  log.failures().note(7, CL_OUT_OF_RESOURCES);
+  log.failures().note(3, CL_INVALID_VALUE);
+  log.failures().note(5, CL_OUT_OF_RESOURCES);
   log.acknowledge();
   is_out_of_memory = false;
 
-  CHECK(log.failure_before(3, 0) == CL_SUCCESS);
-  CHECK(log.failure_before(4, 0) == CL_INVALID_VALUE);
+  CHECK(log.failures().status_before(3, 0) == CL_SUCCESS);
+  CHECK(log.failures().status_before(4, 0) == CL_INVALID_VALUE);
   check_error([&] { log.report(log.reported()); }, {"CL_INVALID_VALUE"});
   CHECK_NOTHROW(log.report(log.reported()));
-  CHECK(log.failure_before(4, 0) == CL_INVALID_VALUE);
-  CHECK(log.failure_before(4, log.reported()) == CL_SUCCESS);
+  CHECK(log.failures().status_before(4, 0) == CL_INVALID_VALUE);
+  CHECK(log.failures().status_before(4, log.reported()) == CL_SUCCESS);
 }

@@ -1,6 +1,6 @@
 // Types that the program describes by hand: member lists, and vectors with more bytes than lanes.
 
-#include "schema/schema.hpp"
+#include "layout/grouped_layout.hpp"
 #include "support/support.hpp"
 
 #include <algorithm>
@@ -241,5 +241,5 @@ TEST_CASE("a bare vector keeps the bytes beyond its lanes, and kernels get only 
 }
 
 TEST_CASE("padding takes no column") {
-  CHECK(clsoa::detail::schema_of<Padded>().columns.size() == 2);
+  CHECK(clsoa::detail::traits_layout(clsoa::detail::schema_of<Padded>()).columns.size() == 2);
 }

@@ -28,15 +28,11 @@ struct Linked {
 struct Awkward {
   int size, size_, kernel, step;
 };
-struct Grouped {
+struct Padded {
   char tag;
-  clsoa::float3 pos;
-  double mass;
-  float apart;
-};
-struct Gathered {
-  clsoa::float3 pos, color;
-  short a, b;
+  cl_float3 pos[2];
+  Link link;
+  bool seen;
 };
 struct Misdeclared {
   float mass;
@@ -65,13 +61,8 @@ std::vector<std::string> paths() {
 }  // namespace
 
 template <>
-struct clsoa::record_traits<Grouped> {
-  static constexpr auto options = clsoa::options(
-      clsoa::together(&Grouped::tag, &Grouped::pos, &Grouped::mass), clsoa::packed(&Grouped::pos));
-};
-template <>
-struct clsoa::record_traits<Gathered> {
-  static constexpr auto options = clsoa::options(clsoa::together());
+struct clsoa::record_traits<Padded> {
+  static constexpr auto options = clsoa::options(clsoa::vec3(&Padded::pos));
 };
 template <>
 struct clsoa::record_traits<Misdeclared> {
@@ -82,16 +73,15 @@ struct clsoa::record_traits<Unpackable> {
   static constexpr auto options = clsoa::options(clsoa::packed(&Unpackable::pos));
 };
 
-TEST_CASE("each leaf gets a column, even where flattened names would collide") {
+TEST_CASE("each leaf is a field, even where flattened names would collide") {
   CHECK(paths<Collides>() == std::vector<std::string>{"pos.x", "pos.y", "vel.x", "vel.y", "pos_x"});
-  CHECK(schema_of<Collides>().columns.size() == 5);
   CHECK(schema_of<Collides>().fields[3].host_offset == offsetof(Collides, vel) + offsetof(V, y));
 }
 
-TEST_CASE("an array of records gets a column for each leaf") {
+TEST_CASE("an array of records has a field for each leaf") {
   const auto& type = schema_of<Linked>();
   REQUIRE(paths<Linked>() == std::vector<std::string>{"n", "links.to", "links.offset"});
-  CHECK(type.columns[2].planes == 26);
+  CHECK(type.fields[2].elements == 26);
   CHECK(type.fields[2].host_offset_of(7) ==
         offsetof(Linked, links) + 7 * sizeof(Link) + offsetof(Link, offset));
 }
@@ -109,21 +99,20 @@ TEST_CASE("a function-local struct is reflected") {
   CHECK(schema_of<Local>().root.type_name == "Local");
 }
 
-TEST_CASE("fields kept together are laid out widest first") {
-  const auto& type = schema_of<Grouped>();
-  REQUIRE(type.columns.size() == 2);
-  CHECK(type.fields[2].column_offset == 0);
-  CHECK(type.fields[1].column_offset == 8);
-  CHECK(type.fields[0].column_offset == 20);
-  CHECK(type.columns[0].stride == 24);
-}
-
-TEST_CASE("small fields kept together fill the spare lane of a three-lane vector") {
-  const auto& type = schema_of<Gathered>();
-  CHECK(type.columns[0].stride == 32);
-  CHECK(type.fields[2].column_offset == 12);
-  CHECK(type.fields[3].column_offset == 14);
-  CHECK(type.fields[1].column_offset == 16);
+TEST_CASE("fields and padding together cover each byte of a record once") {
+  const auto check = [](const clsoa::detail::schema& type) {
+    std::vector<int> owners(type.record_size());
+    for (const auto* list : {&type.fields, &type.padding}) {
+      for (const auto& leaf : *list) {
+        for (std::size_t k = 0; k < leaf.elements * leaf.size; ++k)
+          ++owners.at(leaf.host_offset_of(k / leaf.size) + k % leaf.size);
+      }
+    }
+    CHECK(owners == std::vector<int>(type.record_size(), 1));
+  };
+  check(schema_of<Linked>());
+  check(schema_of<Padded>());
+  CHECK(schema_of<Light>().padding.empty());
 }
 
 TEST_CASE("options that cannot apply name the member") {

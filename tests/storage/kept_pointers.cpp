@@ -100,7 +100,7 @@ TEST_CASE("the moving window finds a write that begins to recur late, wherever i
   coherence_state history(3);
   history.append(large);
   stale_write_detector detector(schema_of<Light>(), false);
-  detector.lend(0, true);
+  detector.hand_out(0, true);
   const auto frame = [&] {
     now += std::chrono::milliseconds(16);
     stale_writes found = detector.check_launch(bytes, history, [] { return now; });

@@ -1,1 +1,1 @@
-clsoa_add_test(transfer BOTH_PATHS)
+clsoa_add_test(transfer BOTH_PATHS SOURCES conversion.cpp)

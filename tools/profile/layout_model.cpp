@@ -1,9 +1,9 @@
 #include "layout_model.hpp"
 
 #include "coalescing.hpp"
+#include "layout/grouped_layout.hpp"
 #include "profile/archive.hpp"
 #include "profile/hash.hpp"
-#include "schema/layout.hpp"
 
 #include <algorithm>
 #include <array>
@@ -51,14 +51,13 @@ struct launch_traffic {
 };
 
 /// A field that clsoa lays out as it would this one. A union counts as an array of words.
-field stand_in_for(const field_layout& leaf, const node& member) {
+field stand_in_for(const field_layout& leaf) {
   constexpr std::array words{scalar::u8, scalar::u16, scalar::u32, scalar::u64};
   const scalar word = words[std::min(std::countr_zero(leaf.lane_size), 3)];
   field result;
   result.type = {word, static_cast<std::uint8_t>(leaf.lanes)};
-  result.route = {&member};
+  result.size = data_size(result.type);
   result.elements = leaf.elements * (leaf.lane_size / size_of(word));
-  result.packed = member.packed && leaf.lanes == 3;
   return result;
 }
 
@@ -138,26 +137,23 @@ void add_traffic(record_traffic& traffic, const observation& seen, double weight
 }
 
 record_layout laid_out(const record_layout& record, const layout_choice& choice) {
-  std::vector<node> members(choice.size());
-  for (std::size_t index = 0; index < choice.size(); ++index) {
-    members[index].group = choice[index].group;
-    members[index].packed = choice[index].packed;
+  std::vector<field> fields;
+  std::vector<field_option> options;
+  for (const field_layout& leaf : record.fields) {
+    fields.push_back(stand_in_for(leaf));
+    options.push_back({choice[leaf.member].group, choice[leaf.member].packed && leaf.lanes == 3});
   }
-  schema type;
-  for (const field_layout& leaf : record.fields)
-    type.fields.push_back(stand_in_for(leaf, members[leaf.member]));
-  assign_columns(type);
 
   record_layout result = record;
   result.columns.clear();
-  for (const column& each : type.columns) {
+  for (const column& each : grouped_columns(fields, options)) {
     column_layout& made = result.columns.emplace_back(column_layout{each.stride, each.planes, {}});
-    for (const std::size_t index : each.fields) {
-      const field& placed = type.fields[index];
+    for (const placement& part : each.parts) {
+      const auto index = static_cast<std::size_t>(part.leaf - fields.data());
       field_layout& leaf = result.fields[index];
-      leaf.packed = placed.packed;
-      made.runs.push_back({index, placed.column_offset, 0, each.interleaved ? leaf.elements : 1,
-                           placed.elements / leaf.elements * placed.element_size()});
+      leaf.packed = part.is_packed();
+      made.runs.push_back({index, part.offset, 0, each.interleaved ? leaf.elements : 1,
+                           part.leaf->elements / leaf.elements * part.slot});
     }
   }
   return result;

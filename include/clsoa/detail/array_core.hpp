@@ -47,11 +47,12 @@ class array_core final : public container {
 
   [[nodiscard]] runtime_ptr owner() const override { return owner_; }
   [[nodiscard]] transfer_counts transfers() const override;
-  column_store* prepare(const runtime_ptr& on, std::span<const column_use> uses) const override;
-  void commit(std::span<const column_use> uses, cl_event last) const noexcept override;
-  void replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) override;
+  [[nodiscard]] const device_layout& present_layout() const override;
+  void replace_records(const runtime_ptr& on, device_columns& fresh, std::size_t count) override;
 
  private:
+  device_access open_columns(const runtime_ptr& on, const device_layout& layout,
+                             const column_uses& uses) const override;
   column_store& store();
 
   runtime_ptr owner_;

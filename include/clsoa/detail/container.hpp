@@ -13,17 +13,13 @@
 namespace clsoa::detail {
 
 class column_store;
-struct columns;
+class column_uses;
+class device_access;
+struct device_columns;
+struct device_layout;
 
 /// Called when needed, so that a container can be constructed without allocating.
 using schema_getter = const schema& (*)();
-
-/// What the device is about to do with one column.
-struct column_use {
-  std::size_t column = 0;
-  bool reads = true;
-  bool writes = false;
-};
 
 /// One column, mapped into the host's memory for as long as any copy of this lives.
 struct column_mapping {
@@ -43,17 +39,17 @@ class container {
   [[nodiscard]] runtime_ptr owner_or_default() const;
   [[nodiscard]] virtual transfer_counts transfers() const = 0;
 
-  /// Makes the columns that will be read current, for commands enqueued on `on` from now.
-  /// May return null if there are no records. Throws clsoa::error if the container has another
-  /// queue.
-  virtual column_store* prepare(const runtime_ptr& on, std::span<const column_use> uses) const = 0;
-  /// The commands are enqueued. `last` is the last of them, or null if that is not known.
-  virtual void commit(std::span<const column_use> uses, cl_event last) const noexcept = 0;
+  /// How the records lie on the device now.
+  [[nodiscard]] virtual const device_layout& present_layout() const = 0;
+  /// The layout to ask for in place of `wanted`. It is the same but for one more column, if the
+  /// container keeps its records' padding as data.
+  [[nodiscard]] const device_layout& layout_for(const device_layout& wanted) const;
+
   /// Call it before `replace_records`, which then needs no more of the host's memory.
   virtual void expect_records(std::size_t /*count*/) {}
   /// The records become the first `count` of `fresh`, which is left with buffers that nothing else
   /// uses, or with null ones.
-  virtual void replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) = 0;
+  virtual void replace_records(const runtime_ptr& on, device_columns& fresh, std::size_t count) = 0;
 
   [[nodiscard]] handle<cl_mem> buffer(byte_range member, bool writable) const;
   [[nodiscard]] std::size_t pitch() const;
@@ -71,6 +67,16 @@ class container {
 
   schema_getter describe_;
   std::size_t size_ = 0;
+
+ private:
+  friend class device_access;
+
+  /// Converts to `layout` if the buffers may be replaced, and brings the columns up to date.
+  /// Throws clsoa::error if the container has another queue.
+  virtual device_access open_columns(const runtime_ptr& on, const device_layout& layout,
+                                     const column_uses& uses) const = 0;
+  /// An access has been committed.
+  virtual void columns_written(const column_uses& /*uses*/) const noexcept {}
 };
 
 }  // namespace clsoa::detail

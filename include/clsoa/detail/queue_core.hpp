@@ -19,6 +19,9 @@ CLSOA_DETAIL_SAME_LIBRARY runtime_ptr& default_runtime();
 /// Adopting one queue twice gives one runtime.
 CLSOA_DETAIL_SAME_LIBRARY runtime_ptr adopt_queue(cl_command_queue queue);
 
+/// Offers the profiler to the runtime as its tracer, and returns true.
+bool register_profiler() noexcept;
+
 cl_device_id device_of(const runtime& owner) noexcept;
 cl_context context_of(const runtime& owner) noexcept;
 cl_command_queue queue_of(const runtime& owner) noexcept;

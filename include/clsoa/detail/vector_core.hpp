@@ -31,7 +31,7 @@ class vector_core final : public container {
     return records != nullptr ? records : make_readable();
   }
 
-  /// The same, and all marked as changed. `index` is the record that the caller wants.
+  /// Every record, up to date and marked as changed. `index` is the record that the caller wants.
   [[nodiscard]] std::byte* writable(std::size_t index = 0) {
     std::byte* records = load_consume(writable_);
     return records != nullptr ? records : make_writable(index);
@@ -64,7 +64,7 @@ class vector_core final : public container {
 
   void truncate(std::size_t count) noexcept {
     size_ = count;
-    if (count < settled_) settled_ = count;
+    if (count < known_size_) known_size_ = count;
   }
 
   void reserve(std::size_t count);
@@ -78,18 +78,21 @@ class vector_core final : public container {
 
   [[nodiscard]] runtime_ptr owner() const override;
   [[nodiscard]] transfer_counts transfers() const override;
-  column_store* prepare(const runtime_ptr& on, std::span<const column_use> uses) const override;
-  void commit(std::span<const column_use> uses, cl_event last) const noexcept override;
+  [[nodiscard]] const device_layout& present_layout() const override;
   void expect_records(std::size_t count) override;
-  void replace_records(const runtime_ptr& on, columns& fresh, std::size_t count) override;
+  void replace_records(const runtime_ptr& on, device_columns& fresh, std::size_t count) override;
 
  private:
+  device_access open_columns(const runtime_ptr& on, const device_layout& layout,
+                             const column_uses& uses) const override;
+  void columns_written(const column_uses& uses) const noexcept override;
+
   // Cold, so that a loop over v[i] keeps its values in registers.
   [[gnu::cold]] const std::byte* make_readable() const;
   [[gnu::cold]] std::byte* make_writable(std::size_t index);
   [[gnu::cold]] void grow_and_push_back(const void* record);
 
-  mirrored_records& settle() const;
+  mirrored_records& synced() const;
   void allocate_records() const;
   [[nodiscard]] bool is_host_current() const noexcept;
   void publish_records() const noexcept;
@@ -104,9 +107,8 @@ class vector_core final : public container {
   std::size_t capacity_ = 0;
   mutable bool is_rearranged_ = false;  ///< Since the last binding.
 
-  /// The mirrored_records's account holds for this many records. Any beyond were added by
-  /// `push_back`.
-  mutable std::size_t settled_ = 0;
+  /// `mirror_` knows of this many records. Any beyond them were added by the inline `push_back`.
+  mutable std::size_t known_size_ = 0;
   mutable runtime_ptr owner_;
   std::unique_ptr<mirrored_records> mirror_;  ///< Null until there is a capacity.
 };

@@ -1,0 +1,1 @@
+clsoa_add_test(layouts NO_DEVICE)
