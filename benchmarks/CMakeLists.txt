@@ -7,10 +7,12 @@ clsoa_enable_warnings(bench_harness)
 add_executable(clsoa_bench
   transfers.cpp
   streaming.cpp
+  conversion.cpp
   kernels.cpp
   overhead.cpp
 )
 target_link_libraries(clsoa_bench PRIVATE bench_harness)
+target_include_directories(clsoa_bench PRIVATE "${PROJECT_SOURCE_DIR}/src")
 clsoa_enable_warnings(clsoa_bench)
 # A short loop that crosses a cache line is slower, so the linker would pick the winner.
 target_compile_options(clsoa_bench PRIVATE -falign-loops=64)

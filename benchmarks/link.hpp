@@ -7,16 +7,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
-#include <utility>
 
 namespace bench {
 
 /// The link's limit: writes and reads of memory that the driver has allocated as pinned.
 class pinned_link {
  public:
-  explicit pinned_link(std::size_t bytes, cl::CommandQueue queue = clsoa::default_queue().native())
-      : queue_(std::move(queue)),
-        bytes_(bytes),
+  explicit pinned_link(std::size_t bytes)
+      : bytes_(bytes),
         piece_(std::min<std::size_t>(bytes, std::size_t{1} << 29)),
         device_(device_buffer(piece_)),
         pinned_(clsoa::default_queue().context(), cl_mem_flags{CL_MEM_ALLOC_HOST_PTR}, piece_),
@@ -38,7 +36,7 @@ class pinned_link {
   }
 
  private:
-  cl::CommandQueue queue_;
+  cl::CommandQueue queue_ = clsoa::default_queue().native();
   std::size_t bytes_;
   std::size_t piece_;
   cl::Buffer device_;

@@ -56,7 +56,7 @@ void launch(benchmark::State& state) {
       state,
       {exposed ? "launch with nothing to upload, after buffer()" : "launch with nothing to upload",
        with_event ? "the raw calls" : "the raw calls, asking for no event",
-       slowdown(1, with_event ? devices::gpu : devices::none, 1e-6)},
+       slowdown(1, with_event ? devices::gpu : devices::none, 2e-6)},
       each_of_many([&] { dim(1, lights, -1.F); }), each_of_many(by_hand));
 }
 

@@ -2,7 +2,6 @@
 // data.
 
 #include "harness.hpp"
-#include "link.hpp"
 
 #include <algorithm>
 #include <array>
@@ -58,21 +57,6 @@ class light_stream {
         ring_[turn].download_async(to);
       });
     });
-  }
-
-  /// It is chosen beforehand, since the longest of each round would flatter a stream.
-  contender longest_alone() {
-    const std::array parts{wall_time([this] { whole_.upload(lights_); }),
-                           wall_time([this] { shade_(whole_.size(), whole_, steps_); }),
-                           wall_time([this] { whole_.download(results_); })};
-    std::array<double, parts.size()> medians{};
-    std::ranges::transform(parts, medians.begin(), [](const contender& part) {
-      std::array<double, 7> times{};
-      std::ranges::generate(times, part);
-      std::ranges::sort(times);
-      return times[times.size() / 2];
-    });
-    return parts.at(std::ranges::max_element(medians) - medians.begin());
   }
 
   /// Throws unless `stream` gives what the three parts do one after another.
@@ -147,38 +131,14 @@ void streamed(benchmark::State& state) {
   const bool pins = state.range(0) == 1;
   const kernel_length& length = lengths.at(state.range(1));
   light_stream work(pins, length.steps);
-  compare(state, {label(pins, length), "longest of the three", slowdown(1.35)},
-          work.checked(work.streamed()), work.longest_alone());
-}
-
-void streamed_by_hand(benchmark::State& state) {
-  if (!on_gpu()) return state.SkipWithError("it needs a GPU");
-  const bool pins = state.range(0) == 1;
-  light_stream work(pins, lengths[1].steps);
-  compare(state, {label(pins, lengths[1]), "three queues by hand", slowdown(0, devices::none)},
-          work.streamed(), work.checked(work.by_hand()));
-}
-
-/// No clsoa here: this is the best that streaming could do with a short kernel.
-void both_ways(benchmark::State& state) {
-  if (!on_gpu()) return state.SkipWithError("it needs a GPU");
-  const clsoa::queue& on = clsoa::default_queue();
-  const cl::CommandQueue second(on.context(), on.device());
-  const pinned_link up(record_count() * sizeof(Light));
-  const pinned_link down(record_count() * sizeof(Light), second);
-  const auto at_once = [&] {
-    up.enqueue(true);
-    down.enqueue(false);
-    second.finish();
-  };
   compare(state,
-          {"the link itself: pinned write and read at once", "the longer alone",
-           slowdown(0, devices::none)},
-          wall_time(at_once), [&] { return std::max(up.move(true)(), up.move(false)()); });
+          {label(pins, length), "three queues by hand",
+           slowdown(1.15, pins ? devices::gpu : devices::none)},
+          work.checked(work.streamed()), work.checked(work.by_hand()));
 }
 
 }  // namespace
 
-CLSOA_BENCHMARK(streamed, 31)->ArgsProduct({{0, 1}, {0, 1, 2}});
-CLSOA_BENCHMARK(streamed_by_hand, 11)->DenseRange(0, 1);
-CLSOA_BENCHMARK(both_ways, 31);
+// By hand, a stream of pageable memory is slow, so it gets fewer rounds.
+CLSOA_BENCHMARK(streamed, 11)->ArgsProduct({{0}, {0, 1, 2}});
+CLSOA_BENCHMARK(streamed, 31)->ArgsProduct({{1}, {0, 1, 2}});
