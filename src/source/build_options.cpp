@@ -1,0 +1,60 @@
+#include "source/build_options.hpp"
+
+#include "schema/text.hpp"
+#include "source/lexer.hpp"
+
+#include <utility>
+
+namespace clsoa::detail::source {
+namespace {
+
+/// Quotes around blanks only hold an option together, whereas others belong to a string literal.
+std::string macro_value(std::string_view written) {
+  const bool is_quoted = written.size() > 1 && written.starts_with('"') && written.ends_with('"');
+  if (is_quoted && written.find(' ') != written.npos) return unquoted(written);
+  return written.starts_with("\\\"") ? unquoted(in_quotes(written)) : std::string(written);
+}
+
+std::string define_directive(std::string_view operand) {
+  const std::size_t equals = operand.find('=');
+  // The comment keeps a backslash at the end of the value from joining the next line.
+  return concat("#define ", operand.substr(0, equals), ' ',
+                equals == operand.npos ? "1" : macro_value(operand.substr(equals + 1)), " /**/\n");
+}
+
+}  // namespace
+
+std::vector<std::string> option_words(std::string_view options) {
+  std::vector<std::string> words(1);
+  bool is_quoted = false;
+  for (const char c : options) {
+    is_quoted = is_quoted != (c == '"');
+    if (!is_quoted && (c == ' ' || c == '\t' || c == '\n' || c == '\r')) {
+      words.emplace_back();
+    } else {
+      words.back() += c;
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+preprocessor_options preprocessor_options_in(std::string_view options) {
+  preprocessor_options found;
+  const std::vector<std::string> words = option_words(options);
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::string flag = word->substr(0, 2);
+    if (flag == "-i" || word->starts_with("--i") || flag[0] == '@') found.names_other_files = true;
+    if (flag != "-D" && flag != "-U" && flag != "-I") continue;
+    std::string operand = *word == flag && word + 1 != words.end() ? *++word : word->substr(2);
+    if (flag == "-I") {
+      std::erase(operand, '"');
+      found.folders.push_back(std::move(operand));
+    } else {
+      found.directives += flag == "-D" ? define_directive(operand) : "#undef " + operand + '\n';
+    }
+  }
+  return found;
+}
+
+}  // namespace clsoa::detail::source
