@@ -3,16 +3,23 @@
 #include "schema/text.hpp"
 #include "source/lexer.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace clsoa::detail::source {
 namespace {
 
-/// Quotes around blanks only hold an option together, whereas others belong to a string literal.
+/// Some drivers drop the quotes around a value and others keep them. A declaration can use the
+/// value only without them, unless it names a header.
 std::string macro_value(std::string_view written) {
-  const bool is_quoted = written.size() > 1 && written.starts_with('"') && written.ends_with('"');
-  if (is_quoted && written.find(' ') != written.npos) return unquoted(written);
-  return written.starts_with("\\\"") ? unquoted(in_quotes(written)) : std::string(written);
+  if (written.starts_with("\\\"")) return unquoted(in_quotes(written));
+  if (written.size() < 2 || !written.starts_with('"') || !written.ends_with('"')) {
+    return std::string(written);
+  }
+  const std::string_view extension = written.substr(std::min(written.rfind('.'), written.size()));
+  const bool names_header =
+      extension.starts_with(".h") || extension.starts_with(".c") || extension.starts_with(".i");
+  return names_header ? std::string(written) : unquoted(written);
 }
 
 std::string define_directive(std::string_view operand) {

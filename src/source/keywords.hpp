@@ -3,6 +3,7 @@
 #include "source/token.hpp"
 
 #include <cstdint>
+#include <string_view>
 
 namespace clsoa::detail::source {
 

@@ -17,6 +17,7 @@ struct limit {
 inline constexpr limit text_size_limit{1 << 25, "bytes in all files"};
 inline constexpr limit include_depth_limit{200, "levels of #include"};
 inline constexpr limit include_count_limit{1 << 14, "uses of #include"};
+inline constexpr limit file_name_limit{1 << 12, "bytes in a file's name"};
 inline constexpr limit conditional_depth_limit{256, "levels of #if"};
 inline constexpr limit macro_depth_limit{200, "levels of macros within arguments"};
 inline constexpr limit expansion_limit{1 << 20, "tokens from one use of a macro"};

@@ -148,6 +148,7 @@ class preprocessor final : public token_source {
       cursor.refuse_next("a line number");
     }
     const bool has_file = cursor[1].kind == token_kind::string;
+    require_within(file_name_limit, cursor[1].text.size(), name);
     files_.renumber(number, has_file ? &result_.texts.keep(unquoted(cursor[1].text)) : nullptr);
   }
 

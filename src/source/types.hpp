@@ -80,7 +80,7 @@ struct data_type {
   std::vector<member> members{};
   std::vector<parameter> parameters{};
 
-  // These two are kept within limits, so that code which walks a type need not check.
+  // These two are kept within limits, so that a walk over members and elements may recurse.
   std::size_t depth = 0;
   std::size_t nested_members = 0;
 
