@@ -10,7 +10,9 @@ add_executable(clsoa_bench
   conversion.cpp
   kernels.cpp
   overhead.cpp
+  source.cpp
 )
+target_include_directories(clsoa_bench PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(clsoa_bench PRIVATE bench_harness)
 target_include_directories(clsoa_bench PRIVATE "${PROJECT_SOURCE_DIR}/src")
 clsoa_enable_warnings(clsoa_bench)

@@ -1,0 +1,92 @@
+// The time to read OpenCL C, from its text to its declarations.
+
+#include "harness.hpp"
+#include "source/translation_unit.hpp"
+
+#include <stdexcept>
+#include <string>
+
+namespace {
+
+/// Forty lines, in which each @ stands for a number that makes the names unique.
+constexpr std::string_view source_module = R"(// Particles that bounce within a box, with drag.
+#define DRAG_@ 0.02f
+#define CLAMP_@(v, low, high) fmin(fmax((v), (low)), (high))
+#if defined(DOUBLE_PRECISION) && VERSION >= 2
+typedef double real_@;
+#else
+typedef float real_@;
+#endif
+
+enum state_@ { resting_@, moving_@, state_count_@ };
+typedef struct particle_@ {
+  float3 position, velocity;
+  real_@ mass;
+  union { uint flags; uchar4 colour; };
+  int neighbours[4 * state_count_@];
+} __attribute__((aligned(16))) particle_@;
+
+/* The force on one particle, from gravity and from the air.
+   Heavier particles feel the air less. */
+static inline float3 force_@(global const particle_@* restrict p, float3 gravity) {
+  const float speed = length(p->velocity);
+  return gravity * p->mass - p->velocity * (DRAG_@ * speed);
+}
+
+kernel void step_@(global particle_@* particles, constant float4* box, float dt, uint count) {
+  const size_t i = get_global_id(0);
+  if (i >= count) return;
+  particle_@ p = particles[i];
+  p.velocity += force_@(&particles[i], (float3)(0.0f, -9.81f, 0.0f)) * (dt / p.mass);
+  for (int k = 0; k < 4 * state_count_@; ++k) {
+    const int j = p.neighbours[k];
+    if (j < 0 || (particles[j].flags & 1u) == resting_@) continue;
+    const float3 apart = p.position - particles[j].position;
+    p.velocity += apart * (dt / (dot(apart, apart) + 1e-6f));
+  }
+  p.position = CLAMP_@(p.position + p.velocity * dt, box[0].xyz, box[1].xyz);
+  p.flags = dot(p.velocity, p.velocity) > 1e-4f ? moving_@ : resting_@;
+  particles[i] = p;
+}
+
+)";
+
+bench::contender reading_lines(std::size_t lines) {
+  const std::size_t modules = lines / 40;
+  std::string text;
+  for (std::size_t number = 0; number < modules; ++number) {
+    for (const char c : source_module) text += c == '@' ? std::to_string(number) : std::string{c};
+  }
+  return [text, modules] {
+    return bench::seconds([&] {
+      namespace source = clsoa::detail::source;
+      source::file_snapshot files(text, "-DDOUBLE_PRECISION -DVERSION=1");
+      source::driver_macros driver;
+      const auto result = source::read_translation_unit(files, driver);
+      const auto& unit = std::get<source::translation_unit>(result);
+      if (unit.functions.size() != 2 * modules || !unit.skipped.empty()) {
+        throw std::runtime_error("the source was misread");
+      }
+    });
+  };
+}
+
+void read_source(benchmark::State& state) {
+  bench::compare(
+      state,
+      {"reading 10,000 lines of source", "a budget", bench::slowdown(1, bench::devices::all)},
+      reading_lines(10'000), [] { return 30e-3; });
+}
+
+void read_long_source(benchmark::State& state) {
+  // The margin is for a text that no longer fits in the caches.
+  bench::compare(
+      state,
+      {"reading 100,000 lines of source", "10,000 lines", bench::slowdown(20, bench::devices::all)},
+      reading_lines(100'000), reading_lines(10'000));
+}
+
+}  // namespace
+
+CLSOA_BENCHMARK(read_source, 21);
+CLSOA_BENCHMARK(read_long_source, 7);
