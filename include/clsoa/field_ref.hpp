@@ -1,7 +1,7 @@
 #pragma once
 
 #include <clsoa/detail/access.hpp>
-#include <clsoa/detail/fake_object.hpp>
+#include <clsoa/detail/locate.hpp>
 
 #include <type_traits>
 

@@ -9,14 +9,21 @@
 namespace clsoa {
 
 /// Specialise this, before the type's first use with clsoa, to say what reflection cannot see.
-/// Both members are optional:
+/// Each member is optional:
 ///
 ///     template <> struct clsoa::record_traits<Particle> {
 ///       static constexpr auto name = "particle";  // in kernels
 ///       static constexpr auto options = clsoa::options(clsoa::vec3(&Particle::pos));
+///       static constexpr auto match = clsoa::by_name;
+///       static constexpr bool copy_as_bytes = true;  // despite a copy constructor or a pointer
 ///     };
 template <class T>
 struct record_traits {};
+
+/// For `record_traits::match`. A kernel's struct gets the host's members of the same names; or it
+/// gets the host's bytes, as it would from a plain buffer.
+inline constexpr detail::match_rule by_name = detail::match_rule::by_name;
+inline constexpr detail::match_rule by_bytes = detail::match_rule::by_bytes;
 
 namespace detail {
 

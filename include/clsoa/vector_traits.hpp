@@ -1,9 +1,11 @@
 #pragma once
 
 #include <clsoa/detail/cl.hpp>
+#include <clsoa/detail/type_name.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace clsoa {
 
@@ -35,6 +37,13 @@ struct cl_four_lanes : vector_of<Scalar, 4> {
 };
 
 }  // namespace detail
+
+/// A `std::complex` is a vector of two lanes. It is known by its name, since including <complex>
+/// would slow down the compilation of every program.
+template <template <class> class Template, class Scalar>
+  requires((std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>) &&
+           detail::type_name<Template<Scalar>>().starts_with("std::complex<"))
+struct vector_traits<Template<Scalar>> : vector_of<Scalar, 2> {};
 
 // OpenCL's own host types, `cl_float4` and its kin, are vectors already.
 // clang-format off

@@ -14,10 +14,15 @@ std::string type_of(const std::string& object) {
   return concat("__typeof__(((void)0, ", object, "))");
 }
 
-std::string has_type(const std::string& object, value_type type) {
+std::string has_type(const std::string& object, const node& member) {
+  const value_type type = member.value;
   std::vector<std::string> accepted{private_type(type)};
   if (type.lanes == 1) {
     if (type.kind == scalar::boolean) accepted.emplace_back("bool");
+    // The two compilers choose the sign of an enum each for itself.
+    if (member.source->is_enum) {
+      accepted.push_back(accepted[0].starts_with('u') ? accepted[0].substr(1) : 'u' + accepted[0]);
+    }
     // A plain char is signed on some hosts and not on others.
     if (type.kind == scalar::i8) accepted.emplace_back("signed char");
     if (type.kind == scalar::u8 && !std::is_signed_v<char>) accepted.emplace_back("char");
@@ -37,6 +42,7 @@ std::string require(const std::string& condition, const std::string& complaint) 
 std::string check_members(const node& record, const std::string& object, const std::string& label) {
   std::string lines;
   for (const node& member : record.members) {
+    if (!has_visible_field(member)) continue;
     const std::string& name = is_reserved(member.host_name) ? member.name : member.host_name;
     const std::string member_label = concat(label, "::", name);
     std::string element = concat(object, '.', name);
@@ -50,7 +56,7 @@ std::string check_members(const node& record, const std::string& object, const s
     }
     lines += member.kind == shape_kind::record
                  ? check_members(member, element, member_label)
-                 : require(has_type(element, member.value),
+                 : require(has_type(element, member),
                            concat(member_label, " is ", private_type(member.value),
                                   " on the host, but not in this source"));
   }

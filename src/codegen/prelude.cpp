@@ -26,6 +26,11 @@ std::string naming_advice(const schema& type) {
 void add(std::vector<prelude_type>& list, prelude_type entry) {
   const schema& type = *entry.type;
   if (type.is_value()) return;  // It binds to a plain pointer.
+  if (!has_visible_field(type.root)) {
+    throw error(concat("clsoa cannot see the members of ", type.display_name(),
+                       ", so it has no SOA_PARAMS. Bind it to a plain pointer to a struct, with no "
+                       "type in build<...>; or list its members with BOOST_HANA_ADAPT_STRUCT"));
+  }
   if (type.root.type_name.empty()) {
     throw error(concat(type.display_name(), " needs a name for kernels to know it by; add",
                        naming_advice(type)));

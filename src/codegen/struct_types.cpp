@@ -21,6 +21,7 @@ std::string signature_of(const node& type) {
   if (type.kind != shape_kind::record) return device_name(type.value);
   std::string text = "{";
   for (const node& member : type.members) {
+    if (!has_visible_field(member)) continue;
     text += concat(signature_of(member), ' ', declarator(member), ';');
   }
   return text + '}';
@@ -45,6 +46,7 @@ void struct_types::claim(const node& record) {
 std::string struct_types::spell(const node& record) {
   std::string members;
   for (const node& member : record.members) {
+    if (!has_visible_field(member)) continue;
     members += concat(member_type(member), ' ', declarator(member), ";\n");
   }
   const std::string body = concat("{\n", indented(members), "}");

@@ -11,6 +11,7 @@
 #include <map>
 #include <mutex>
 #include <numeric>
+#include <span>
 #include <utility>
 
 namespace clsoa::detail {
@@ -59,20 +60,28 @@ const device_layout* lay_out_as_on_host(const schema& type) {
   return &make_layout(type, {{{whole}, type.record_size(), 1, true}}, "declared");
 }
 
-bool holds(const field& bytes, const field& leaf) {
-  return bytes.is_bytes && bytes.host_offset <= leaf.host_offset &&
-         leaf.host_offset + leaf.size <= bytes.host_offset + bytes.size;
-}
-
-/// Within a run of bytes, a field lies as it does on the host.
-placement place_within(placement run, const field& leaf) {
-  for (std::size_t depth = run.steps.size(); depth < leaf.dimensions.size(); ++depth) {
-    run.steps.push_back(leaf.dimensions[depth].stride);
+/// Within each element of a part, a field lies as it does on the host.
+std::optional<placement> place_within(placement part, const field& leaf) {
+  const field& outer = *part.leaf;
+  const auto same = [](dimension a, dimension b) {
+    return a.extent == b.extent && a.stride == b.stride;
+  };
+  if (leaf.dimensions.size() < outer.dimensions.size() ||
+      !std::equal(outer.dimensions.begin(), outer.dimensions.end(), leaf.dimensions.begin(),
+                  same) ||
+      (part.is_in_planes() && leaf.dimensions.size() > outer.dimensions.size())) {
+    return std::nullopt;
   }
-  run.offset += leaf.host_offset - run.leaf->host_offset;
-  run.slot = leaf.size;
-  run.leaf = &leaf;
-  return run;
+  std::size_t end = leaf.host_offset + leaf.size;
+  for (const dimension& inner : std::span(leaf.dimensions).subspan(outer.dimensions.size())) {
+    part.steps.push_back(inner.stride);
+    end += (inner.extent - 1) * inner.stride;
+  }
+  if (end > outer.host_offset + outer.size) return std::nullopt;
+  part.offset += leaf.host_offset - outer.host_offset;
+  if (leaf.size != outer.size || leaf.type != outer.type) part.slot = leaf.size;
+  part.leaf = &leaf;
+  return part;
 }
 
 }  // namespace
@@ -103,21 +112,27 @@ void column::pack(const std::byte* record, std::byte* to) const noexcept {
   }
 }
 
-placement device_layout::place(const field& leaf) const {
-  const placement* around = nullptr;
+std::optional<placement> device_layout::find(const field& leaf) const {
   for (const column& each : columns) {
     for (const placement& part : each.parts) {
       if (part.leaf == &leaf) return part;
-      if (holds(*part.leaf, leaf)) around = &part;
+      const std::size_t first = part.leaf->host_offset;
+      if (leaf.host_offset < first || leaf.host_offset >= first + part.leaf->size) continue;
+      if (std::optional<placement> inner = place_within(part, leaf)) return inner;
     }
   }
-  if (around != nullptr) return place_within(*around, leaf);
+  return std::nullopt;
+}
+
+placement device_layout::place(const field& leaf) const {
+  if (std::optional<placement> found = find(leaf)) return std::move(*found);
   throw error(concat("the layout ", in_quotes(text), " does not hold ", type->display_name(leaf)));
 }
 
 bool device_layout::is_plain(const field& leaf) const {
   const placement at = place(leaf);
-  return !at.is_packed() && leaf.dimensions.empty() && !columns[at.column].interleaved;
+  return at.stride == device_size(leaf.type) && !at.is_packed() && leaf.dimensions.empty() &&
+         !columns[at.column].interleaved;
 }
 
 std::vector<std::size_t> device_layout::all_columns() const {

@@ -59,7 +59,9 @@ struct device_layout {
   /// The layout that `with_padding` made this one from, or else this one.
   const device_layout* base = nullptr;
 
-  /// Where a field of `type` lies, whether as a part of a column or within a run of bytes.
+  /// Where a field lies, if it is a part of a column or lies within one.
+  [[nodiscard]] std::optional<placement> find(const field& leaf) const;
+  /// `find`, for a field that must be found. It throws clsoa::error otherwise.
   [[nodiscard]] placement place(const field& leaf) const;
   /// Whether the field's column is an array of its OpenCL type, and holds nothing else.
   [[nodiscard]] bool is_plain(const field& leaf) const;

@@ -38,7 +38,7 @@ bool placement::is_as_on_host(std::size_t origin) const noexcept {
 
 std::size_t placement::address(std::size_t record, std::size_t element,
                                std::size_t pitch) const noexcept {
-  if (is_in_planes()) return (element * pitch + record) * stride;
+  if (is_in_planes()) return (element * pitch + record) * stride + offset;
   std::size_t result = record * stride + offset;
   for (std::size_t depth = steps.size(); depth-- > 0;) {
     result += element % leaf->dimensions[depth].extent * steps[depth];
@@ -49,13 +49,14 @@ std::size_t placement::address(std::size_t record, std::size_t element,
 
 std::string placement::address_source(std::string_view record, std::string_view element,
                                       std::string_view pitch) const {
-  if (is_in_planes()) return concat('(', element, " * ", pitch, " + ", record, ") * ", stride);
-  return with_subscripts(concat(record, " * ", stride, offset > 0 ? concat(" + ", offset) : ""),
-                         *leaf, element, [this](std::size_t depth) { return steps[depth]; });
+  const std::string scaled = concat(" * ", stride, offset > 0 ? concat(" + ", offset) : "");
+  if (is_in_planes()) return concat('(', element, " * ", pitch, " + ", record, ')', scaled);
+  return with_subscripts(concat(record, scaled), *leaf, element,
+                         [this](std::size_t depth) { return steps[depth]; });
 }
 
 std::vector<element_run> placement::runs(std::size_t pitch) const {
-  if (is_in_planes()) return {{0, leaf->elements, 0, pitch * stride}};
+  if (is_in_planes()) return {{0, leaf->elements, offset, pitch * stride}};
   const std::size_t step = steps.empty() ? slot : steps.back();
   const bool is_even = steps == consecutive_steps(*leaf, step);
   const std::size_t length = is_even ? leaf->elements : leaf->dimensions.back().extent;

@@ -108,7 +108,7 @@ void assign_group(node& member, std::size_t group) {
 /// Leaves out the padding at the end of a struct, where `[[no_unique_address]]` lets others lie.
 std::size_t end_of(const node& member) {
   if (member.kind != shape_kind::record || !member.dimensions.empty() ||
-      member.source->may_omit_members) {
+      member.source->may_omit_members || member.members.empty()) {
     return member.offset + member.total_size;
   }
   return member.offset + end_of(member.members.back());
@@ -145,6 +145,7 @@ class node_builder {
     if (type.kind == shape_kind::value) {
       add_spare(result, data_size(type.value), type.size, type.padded);
     }
+    if (type.kind == shape_kind::bytes) result.type_name = kernel_type_name(type);
     if (type.kind == shape_kind::record) fill_record(result);
     return result;
   }
@@ -156,6 +157,7 @@ class node_builder {
     for (const shape_member& each : type.members) {
       const auto is_same = [&](const node& known) { return known.host_name == each.name; };
       if (std::ranges::any_of(record.members, is_same)) continue;  // A list may repeat a member.
+      if (each.type->kind == shape_kind::bytes && each.type->padded) continue;
       node member = build(*each.type);
       member.name = member.host_name = each.name;
       member.offset = offset_of(each.address, type);
@@ -221,6 +223,11 @@ class node_builder {
 bool holds_handles(const node& type) {
   return type.kind == shape_kind::buffer || type.kind == shape_kind::container ||
          std::any_of(type.members.begin(), type.members.end(), holds_handles);
+}
+
+bool has_visible_field(const node& type) {
+  return type.kind == shape_kind::record ? std::ranges::any_of(type.members, has_visible_field)
+                                         : type.kind != shape_kind::bytes;
 }
 
 node make_node(const shape& type) { return node_builder().build(type); }

@@ -44,6 +44,9 @@ struct node {
 /// Whether this is, or holds at any depth, a buffer or a container pointer.
 bool holds_handles(const node& type);
 
+/// False if this holds nothing but bytes without a type, which generated code leaves out.
+bool has_visible_field(const node& type);
+
 /// Throws clsoa::error if an option or a given name cannot apply, or if members overlap.
 node make_node(const shape& type);
 

@@ -93,6 +93,10 @@ void add_fields(const node& member, const field& at, schema& type) {
     leaf.type = member.value;
     leaf.size = data_size(member.value);
     add_spares(member, at, type);
+  } else if (member.kind == shape_kind::bytes) {
+    type.fields.push_back(run_of_bytes(at, {0, member.size}));
+    if (!at.host_path.empty()) type.fields.back().host_path = at.host_path;
+    add_spares(member, at, type);
   } else if (member.kind == shape_kind::record) {
     for (const node& inner : member.members) add_fields(inner, descend(at, inner), type);
     add_gaps(member, at, type);
@@ -127,16 +131,25 @@ void add_handles(const node& type, std::size_t depth, const std::string& path, s
   }
 }
 
-std::unique_ptr<schema> build_schema(const shape& type) {
-  auto result = std::make_unique<schema>();
-  result->root = make_node(type);
-  add_fields(result->root, {}, *result);
-  std::stable_partition(result->fields.begin(), result->fields.end(),
-                        [](const field& leaf) { return !leaf.hidden; });
-  drop_used_padding(*result);
-  result->whole = run_of_bytes({}, {0, type.size});
-  add_handles(result->root, 0, "", 0, result->handles);
-  return result;
+/// The field for a member that lies within a run of bytes, or null if it does not.
+const field* field_within_bytes(const schema& type, byte_range member) {
+  const auto around = std::ranges::find_if(type.fields, [&](const field& leaf) {
+    return leaf.is_bytes && leaf.host_offset <= member.offset &&
+           member.offset + member.size <= leaf.host_offset + leaf.size;
+  });
+  if (around == type.fields.end()) return nullptr;
+  field inner = run_of_bytes(*around, {member.offset - around->host_offset, member.size});
+  if (around->route.empty()) inner.host_path = inner.host_path.substr(around->host_path.size() + 1);
+  if (member.type.lanes > 0) {
+    inner.type = member.type;
+    inner.size = data_size(member.type);
+    inner.hidden = inner.is_bytes = false;
+  }
+  static auto& mutex = *new std::mutex;
+  static auto& known = *new std::map<std::pair<const schema*, std::string>, field>;
+  const std::string key = concat(inner.host_path, static_cast<int>(inner.type.kind), inner.hidden);
+  const std::scoped_lock lock(mutex);
+  return &known.try_emplace({&type, key}, std::move(inner)).first->second;
 }
 
 bool lies_in(const field& leaf, byte_range member) {
@@ -158,11 +171,23 @@ const schema& cached_schema(const shape& type) {
   static auto& known = *new std::map<const shape*, std::unique_ptr<schema>>;
   const std::scoped_lock lock(mutex);
   std::unique_ptr<schema>& entry = known[&type];
-  if (!entry) entry = build_schema(type);
+  if (!entry) entry = schema_from(make_node(type));
   return *entry;
 }
 
 }  // namespace
+
+std::unique_ptr<schema> schema_from(node root) {
+  auto result = std::make_unique<schema>();
+  result->root = std::move(root);
+  add_fields(result->root, {}, *result);
+  std::stable_partition(result->fields.begin(), result->fields.end(),
+                        [](const field& leaf) { return !leaf.hidden; });
+  drop_used_padding(*result);
+  result->whole = run_of_bytes({}, {0, result->root.size});
+  add_handles(result->root, 0, "", 0, result->handles);
+  return result;
+}
 
 const schema& make_schema(const shape& type) {
   keep_loaded(&type);  // The schema points into the shape, and is found again by its address.
@@ -183,7 +208,7 @@ std::string schema::display_name() const {
 }
 
 std::string schema::display_name(const field& leaf) const {
-  if (is_value() || &leaf == &whole) return display_name();
+  if (is_value() || (leaf.is_bytes && leaf.size == record_size())) return display_name();
   return concat(display_name(), "::", leaf.host_path);
 }
 
@@ -192,7 +217,11 @@ std::vector<const field*> schema::fields_in(byte_range member) const {
   for (const field& leaf : fields) {
     if (lies_in(leaf, member)) result.push_back(&leaf);
   }
-  if (result.empty() || result.front()->hidden) refuse_member(*this, member);
+  if (const field* inner = result.empty() ? field_within_bytes(*this, member) : nullptr) {
+    return {inner};
+  }
+  const auto is_member = [](const field* leaf) { return !leaf->hidden || leaf->is_bytes; };
+  if (std::ranges::none_of(result, is_member)) refuse_member(*this, member);
   return result;
 }
 
@@ -200,7 +229,14 @@ std::vector<const field*> schema::fields_in(byte_range member) const {
 const field& schema::field_at(byte_range member) const {
   const auto inside = [member](const field& leaf) { return !leaf.hidden && lies_in(leaf, member); };
   const auto found = std::find_if(fields.begin(), fields.end(), inside);
-  if (found == fields.end()) refuse_member(*this, member);
+  if (found == fields.end()) {
+    const field* inner = field_within_bytes(*this, member);
+    if (inner == nullptr) refuse_member(*this, member);
+    if (!inner->is_bytes) return *inner;
+    throw error(concat(display_name(*inner),
+                       " is not a scalar or vector; name one within it, as in "
+                       "(&Ray::origin, &Vec::x)"));
+  }
   if (const auto other = std::find_if(found + 1, fields.end(), inside); other != fields.end()) {
     throw error(concat(display_name(*found), " and ", display_name(*other),
                        " are separate fields; name one, as in (&Ray::origin, &Vec::x)"));

@@ -6,6 +6,7 @@
 #include <clsoa/detail/shape.hpp>
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -62,6 +63,9 @@ struct schema {
   /// The one field that is this member. Throws clsoa::error if it is several.
   [[nodiscard]] const field& field_at(byte_range member) const;
 };
+
+/// The fields of a record that did not come from reflection.
+std::unique_ptr<schema> schema_from(node root);
 
 /// For a fingerprint: FNV-1a, since std::hash may differ between the program and its saved kernels.
 std::string digest(std::string_view text);

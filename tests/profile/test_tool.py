@@ -26,7 +26,7 @@ class Page(HTMLParser):
         self.text += data
 
 # Of the drivers that are tested, only Oclgrind and Intel's compile for SPIR.
-IF_SIMULATED = "#if defined(__SPIR__) && !defined(cl_intel_subgroups)"
+IF_SIMULATED = "#if defined(__SPIR__) && !defined(cl_intel_vec_len_hint)"
 
 
 class Tool(CaseWithFolder):

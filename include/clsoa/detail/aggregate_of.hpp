@@ -10,12 +10,11 @@ namespace clsoa::detail {
 
 inline constexpr std::size_t max_members = 128;
 
-/// What `addresses` returns if there are none to take. Unless a bit-field is the cause, the
-/// compiler has already reported one, such as an anonymous union.
-template <bool>
+/// What `addresses` returns if there are none to take.
 struct has_bit_field {};
 
-/// `fits<T>`: T has at least N members. `addresses(record)`: a Hana sequence of pointers to all N.
+/// `fits<T>` says whether T has at least N members, and `fits<T, Next>` whether a `Next`
+/// initialises the one after those. `addresses(record)` gives a Hana sequence of pointers to all N.
 template <std::size_t N>
 struct aggregate_of;
 
@@ -26,6 +25,7 @@ void accept_anything(...);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Waddress-of-packed-member"
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#pragma GCC diagnostic ignored "-Wmissing-braces"
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 // clang-format off
@@ -40,15 +40,15 @@ void accept_anything(...);
 #define CLSOA_DETAIL_RUNG(n, braces, names, pointers)                              \
   template <>                                                                      \
   struct aggregate_of<n> {                                                         \
-    template <class T>                                                             \
-    static constexpr bool fits = requires { T{CLSOA_DETAIL_LIST braces}; };        \
+    template <class T, class... Next>                                              \
+    static constexpr bool fits = requires { T{CLSOA_DETAIL_LIST braces, Next{}...}; }; \
     template <class T>                                                             \
     static constexpr auto addresses(T& record) {                                   \
       auto& [CLSOA_DETAIL_LIST names] = record;                                    \
       if constexpr (CLSOA_DETAIL_VALID(pointers)) {                                \
         return boost::hana::make_basic_tuple pointers;                             \
       } else {                                                                     \
-        return has_bit_field<CLSOA_DETAIL_VALID(names)>{};                         \
+        return has_bit_field{};                                                    \
       }                                                                            \
     }                                                                              \
   };
@@ -89,6 +89,12 @@ void accept_anything(...);
 #define CLSOA_DETAIL_RUNGS_128(n, x, y, z) CLSOA_DETAIL_RUNGS_64(n, x, y, z) \
   CLSOA_DETAIL_RUNGS_64(n + 64, CLSOA_DETAIL_MORE(x, 64, BRACES, h), \
     CLSOA_DETAIL_MORE(y, 64, NAME, h), CLSOA_DETAIL_MORE(z, 64, POINTER, h))
+
+template <>
+struct aggregate_of<0> {
+  template <class T, class... Next>
+  static constexpr bool fits = requires { T{Next{}...}; };
+};
 
 CLSOA_DETAIL_RUNGS_128(1, ({}), (clsoa_a), (&clsoa_a))
 

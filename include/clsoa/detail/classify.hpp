@@ -5,11 +5,13 @@
 #include <clsoa/detail/members.hpp>
 #include <clsoa/detail/shape.hpp>
 #include <clsoa/half.hpp>
+#include <clsoa/record_traits.hpp>
 #include <clsoa/vector_traits.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace clsoa {
 
@@ -83,40 +85,55 @@ template <class T>
 concept container_pointer =
     std::is_pointer_v<T> && is_container<std::remove_cv_t<std::remove_pointer_t<T>>>;
 
-/// A block may hold buffers and pointers to containers; a record may not.
-enum class role : bool { record, block };
+/// A block may hold buffers and pointers to containers, and a record may not. The members of a type
+/// with `copy_as_bytes` are `trusted`.
+enum class role : std::uint8_t { record, block, trusted };
+
+template <class T>
+concept declared_as_bytes = requires { requires record_traits<T>::copy_as_bytes; };
+
+/// Unlike `std::is_trivially_copyable`, this admits `std::pair` and `std::tuple`, which write out
+/// only their assignment.
+template <class T>
+concept copies_as_bytes =
+    std::is_trivially_copyable_v<T> || std::is_trivially_copy_constructible_v<T>;
+
+/// Whether reflection can list the members of T.
+template <class T>
+consteval bool shows_members() {
+  if constexpr (!std::is_class_v<T>) {
+    return false;
+  } else if constexpr (adapted<T>) {
+    return true;
+  } else if constexpr (!std::is_aggregate_v<T> || std::is_empty_v<T>) {
+    return false;
+  } else if constexpr (has_base<T> || !requires { T{}; }) {
+    return false;
+  } else if constexpr (count_members<T>() > max_members) {
+    return false;
+  } else if constexpr (has_anonymous_member<T>(std::make_index_sequence<count_members<T>()>{})) {
+    return false;
+  } else {
+    return !std::is_same_v<decltype(members_of<T>::pointers), const has_bit_field>;
+  }
+}
 
 enum class flaw : std::uint8_t {
   none,
   pointer,
   string,
-  is_union,
   handle,
-  unsupported,
-  owns_memory,
-  needs_adapting,
   empty,
-  too_wide,
-  bit_field,
-  already_reported,
+  copy_constructor,
+  destructor
 };
 
-template <class T>
-consteval flaw flaw_of_aggregate() {
-  if constexpr (!std::is_aggregate_v<T>) {
-    return std::is_trivially_destructible_v<T> ? flaw::needs_adapting : flaw::owns_memory;
-  } else if constexpr (std::is_empty_v<T>) {
-    return flaw::empty;
-  } else if constexpr (has_base<T> || !requires { T{}; }) {
-    return flaw::needs_adapting;
-  } else if constexpr (count_members<T>() > max_members) {
-    return flaw::too_wide;
-  } else {
-    using found = std::remove_cv_t<decltype(members_of<T>::pointers)>;
-    return std::is_same_v<found, has_bit_field<true>>    ? flaw::bit_field
-           : std::is_same_v<found, has_bit_field<false>> ? flaw::already_reported
-                                                         : flaw::none;
-  }
+/// Why a type whose members are not at fault cannot be copied as bytes.
+template <class T, role Role>
+consteval flaw flaw_of_copying() {
+  if (declared_as_bytes<T> || copies_as_bytes<T>) return flaw::none;
+  if (!std::is_trivially_destructible_v<T>) return flaw::destructor;
+  return Role == role::trusted ? flaw::none : flaw::copy_constructor;
 }
 
 /// Looks through arrays, but not into members.
@@ -131,54 +148,46 @@ consteval flaw flaw_of() {
   } else if constexpr (is_buffer<T> || container_pointer<T>) {
     return Role == role::block ? flaw::none : flaw::handle;
   } else if constexpr (std::is_pointer_v<T> || std::is_member_pointer_v<T>) {
-    return flaw::pointer;
-  } else if constexpr (std::is_union_v<T>) {
-    return flaw::is_union;
-  } else if constexpr (!std::is_class_v<T>) {
-    return flaw::unsupported;
+    return Role == role::trusted ? flaw::none : flaw::pointer;
   } else if constexpr (requires { typename T::traits_type; }) {
     return flaw::string;
   } else if constexpr (std::is_polymorphic_v<T>) {
-    return flaw::owns_memory;
-  } else if constexpr (adapted<T>) {
+    return declared_as_bytes<T> ? flaw::none : flaw::pointer;
+  } else if constexpr (shows_members<T>()) {
     return flaw::none;
   } else {
-    return flaw_of_aggregate<T>();
+    return flaw_of_copying<T, Role>();
   }
 }
+
+#define CLSOA_DETAIL_AS_BYTES                          \
+  "add: template <> struct clsoa::record_traits<T> { " \
+  "static constexpr bool copy_as_bytes = true; };"
 
 /// Fails to compile with one sentence. The compiler prints `Member`, which names the member.
 template <flaw Flaw, class Type, auto Member>
 consteval void refuse() {
   static_assert(Flaw != flaw::pointer,
-                "clsoa: this member is a pointer, which means nothing on a device; store an index, "
-                "or in a parameter block use clsoa::buffer");
+                "clsoa: this member is a pointer, or holds one, which means nothing on a device; "
+                "store an index, or in a parameter block use clsoa::buffer. If no kernel follows "
+                "it, " CLSOA_DETAIL_AS_BYTES);
   static_assert(Flaw != flaw::string,
                 "clsoa: this member is a string, which a device cannot hold; use a char array, or "
                 "keep it in another vector");
-  static_assert(Flaw != flaw::is_union,
-                "clsoa: this member is a union, so its column would have no one type; use separate "
-                "members, or specialise clsoa::vector_traits if it is a vector");
   static_assert(Flaw != flaw::handle,
                 "clsoa: this member is a buffer or a pointer to a container, which belongs in a "
                 "parameter block and not in a record; store an index");
-  static_assert(Flaw != flaw::unsupported,
-                "clsoa: OpenCL C has no counterpart of this type; use an integer of up to 64 bits, "
-                "float or double");
-  static_assert(Flaw != flaw::owns_memory,
+  static_assert(Flaw != flaw::empty, "clsoa: this array has no elements; remove it");
+  static_assert(Flaw != flaw::copy_constructor,
+                "clsoa: this type is not trivially copyable, since it has a copy constructor of "
+                "its own. If that only copies the bytes, " CLSOA_DETAIL_AS_BYTES);
+  static_assert(Flaw != flaw::destructor,
                 "clsoa: this type is not trivially copyable, so it cannot travel as bytes; use "
-                "plain members and fixed-size arrays, or in a parameter block clsoa::buffer");
-  static_assert(Flaw != flaw::needs_adapting,
-                "clsoa: this type has constructors, a base class, or members that are private or "
-                "references; list its members with BOOST_HANA_ADAPT_STRUCT, or specialise "
-                "clsoa::vector_traits if it is a vector");
-  static_assert(Flaw != flaw::empty, "clsoa: this type is empty, so it has no column; remove it");
-  static_assert(Flaw != flaw::too_wide,
-                "clsoa: this struct has more than 128 members; group some in a nested struct");
-  static_assert(Flaw != flaw::bit_field,
-                "clsoa: this struct has a bit-field, which OpenCL C does not support; use a whole "
-                "integer member");
+                "plain members and fixed-size arrays, or in a parameter block clsoa::buffer. If it "
+                "owns nothing, " CLSOA_DETAIL_AS_BYTES);
 }
+
+#undef CLSOA_DETAIL_AS_BYTES
 
 }  // namespace detail
 }  // namespace clsoa

@@ -5,6 +5,12 @@
 
 #include <clsoa/detail/cl.hpp>
 
+// The old header has the same include guard as its successor, which would then be skipped. Naming a
+// file is the one way to stop the compiler before the errors that follow from that.
+#if defined(CL_HPP_) && !defined(CL_HPP_TARGET_OPENCL_VERSION)
+#include "clsoa: CL/cl.hpp is too old; include CL/opencl.hpp in its place"
+#endif
+
 #ifndef CL_HPP_TARGET_OPENCL_VERSION
 #define CL_HPP_TARGET_OPENCL_VERSION CL_TARGET_OPENCL_VERSION
 #endif

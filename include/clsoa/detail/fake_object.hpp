@@ -54,23 +54,4 @@ struct innermost<T> : innermost<std::remove_cv_t<typename array_traits<T>::eleme
 template <class T>
 using innermost_t = typename innermost<std::remove_cv_t<T>>::type;
 
-/// Follows member pointers down from a T, through the first element of any array on the way.
-template <class T, class Member, class Owner, class... Rest>
-byte_range locate(Member Owner::*member, Rest... rest) {
-  static_assert(std::is_base_of_v<Owner, T>,
-                "clsoa: this member belongs to another type; name a nested field from the outside "
-                "in, as (&Ray::origin, &Vec::x)");
-  if constexpr (!std::is_base_of_v<Owner, T>) {
-    return {};
-  } else {
-    const std::size_t offset = offset_in<T>(__builtin_addressof(fake_object<T>.object.*member));
-    if constexpr (sizeof...(Rest) == 0) {
-      return {offset, sizeof(Member)};
-    } else {
-      const byte_range inner = locate<innermost_t<Member>>(rest...);
-      return {offset + inner.offset, inner.size};
-    }
-  }
-}
-
 }  // namespace clsoa::detail

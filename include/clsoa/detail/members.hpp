@@ -4,6 +4,7 @@
 
 #include <clsoa/detail/aggregate_of.hpp>
 #include <clsoa/detail/fake_object.hpp>
+#include <clsoa/detail/type_name.hpp>
 
 #include <boost/hana/accessors.hpp>
 #include <boost/hana/adapt_struct.hpp>
@@ -16,17 +17,9 @@
 #include <cstddef>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace clsoa::detail {
-
-template <class T>
-consteval std::string_view type_name() {
-  const std::string_view text = __PRETTY_FUNCTION__;
-  const std::size_t first = text.find("T = ") + 4;
-  // g++ goes on to explain std::string_view; clang does not.
-  const std::size_t last = text.rfind("; std::");
-  return text.substr(first, (last == std::string_view::npos ? text.size() - 1 : last) - first);
-}
 
 /// clang takes a pointer to a subobject as a template argument only inside a class.
 template <class T>
@@ -83,6 +76,39 @@ struct any_base_of {
 template <class T>
 concept has_base = requires { T{any_base_of<T>{}}; };
 #pragma GCC diagnostic pop
+
+/// The type of an anonymous union or struct. clang says so in its name. g++ names it as it does any
+/// unnamed type, but lets nobody copy it.
+template <class T>
+concept anonymous =
+    std::is_aggregate_v<T> && (type_name<T>().find("(anonymous union") != std::string_view::npos ||
+                               type_name<T>().find("(anonymous struct") != std::string_view::npos ||
+                               (type_name<T>().ends_with('>') && !std::is_copy_constructible_v<T> &&
+                                type_name<T>().find("<unnamed ") != std::string_view::npos));
+
+struct any_anonymous {
+  template <anonymous T>
+  operator T() const;
+};
+
+struct any_other_aggregate {
+  template <class T>
+    requires(std::is_aggregate_v<T> && !anonymous<T>)
+  operator T() const;
+  template <anonymous T>
+  operator T() const = delete;
+};
+
+/// Without braces, `any_anonymous` also initialises a member that only begins with one.
+template <class T, std::size_t I>
+concept is_anonymous_at = aggregate_of<I>::template fits<T, any_anonymous> &&
+                          !aggregate_of<I>::template fits<T, any_other_aggregate>;
+
+/// A structured binding of such a struct is an error that cannot be caught.
+template <class T, std::size_t... I>
+consteval bool has_anonymous_member(std::index_sequence<I...> /*each*/) {
+  return (is_anonymous_at<T, I> || ...);
+}
 
 template <class T>
 concept adapted = boost::hana::Struct<T>::value;

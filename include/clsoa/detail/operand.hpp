@@ -43,7 +43,7 @@ cursor<std::remove_cv_t<Member>, position::member> operator/(cursor<Reached, At>
   static_assert(At != position::formula,
                 "clsoa: no member can follow a computed value; name the lane in its text");
   const byte_range inner = locate<Reached>(member);
-  return {{{outer.at.member.offset + inner.offset, inner.size}}};
+  return {{{outer.at.member.offset + inner.offset, inner.size, inner.type}}};
 }
 
 template <class Reached, position At, class Value>

@@ -51,16 +51,17 @@ constexpr shape_member describe_member() {
 
 template <class T, role Role, std::size_t... I>
 constexpr auto describe_members(std::index_sequence<I...> /*each*/) {
-  // A member that is not trivially copyable is either vouched for by vector_traits or refused
-  // itself.
-  if constexpr (Role == role::record && !std::is_trivially_copyable_v<T>) {
-    if constexpr ((std::is_trivially_copyable_v<member_t<T, I>> && ...) ||
-                  (!std::is_trivially_destructible_v<T> &&
-                   (std::is_trivially_destructible_v<member_t<T, I>> && ...))) {
-      refuse<flaw::owns_memory, T, 0>();
+  // A member that cannot be copied as bytes is either declared by its traits, or refused itself.
+  constexpr flaw own = Role == role::block ? flaw::none : flaw_of_copying<T, Role>();
+  if constexpr (own != flaw::none) {
+    if constexpr (own == flaw::destructor
+                      ? (std::is_trivially_destructible_v<member_t<T, I>> && ...)
+                      : (copies_as_bytes<member_t<T, I>> && ...)) {
+      refuse<own, T, 0>();
     }
   }
-  return std::array<shape_member, sizeof...(I)>{describe_member<T, Role, I>()...};
+  constexpr role inner = declared_as_bytes<T> ? role::trusted : Role;
+  return std::array<shape_member, sizeof...(I)>{describe_member<T, inner, I>()...};
 }
 
 template <class T, role Role>
@@ -84,15 +85,28 @@ template <class T>
 inline constexpr auto option_shapes = describe_options<T>(
     std::make_index_sequence<decltype(boost::hana::length(record_traits<T>::options))::value>{});
 
+/// An empty class holds nothing, so its byte counts as padding.
+template <class T>
+constexpr shape describe_bytes() {
+  shape result{.kind = shape_kind::bytes,
+               .size = sizeof(T),
+               .padded = std::is_empty_v<T>,
+               .cpp_name = type_name<T>()};
+  if constexpr (requires { record_traits<T>::name; }) result.given_name = record_traits<T>::name;
+  if constexpr (requires { record_traits<T>::match; }) result.match = record_traits<T>::match;
+  return result;
+}
+
+template <class T>
+inline constexpr shape bytes_shape = describe_bytes<T>();
+
 template <class T, role Role>
 constexpr shape describe_record() {
-  shape result{.kind = shape_kind::record,
-               .size = sizeof(T),
-               .fake_object = &fake_object<T>,
-               .cpp_name = type_name<T>(),
-               .members = member_shapes<T, Role>,
-               .may_omit_members = adapted<T>};
-  if constexpr (requires { record_traits<T>::name; }) result.given_name = record_traits<T>::name;
+  shape result = describe_bytes<T>();
+  result.kind = shape_kind::record;
+  result.fake_object = &fake_object<T>;
+  result.members = member_shapes<T, Role>;
+  result.may_omit_members = adapted<T>;
   if constexpr (requires { record_traits<T>::options; }) {
     constexpr bool listed = !requires { record_traits<T>::options.kind; };
     static_assert(listed, "clsoa: a record's options are a list; wrap them in clsoa::options(...)");
@@ -152,7 +166,10 @@ const container* follow(const void* member) {
 template <class T, role Role>
 constexpr shape describe() {
   if constexpr (scalar_like<T>) {
-    return {.kind = shape_kind::value, .size = sizeof(T), .value = value_type_of<T>()};
+    return {.kind = shape_kind::value,
+            .size = sizeof(T),
+            .value = value_type_of<T>(),
+            .is_enum = std::is_enum_v<T>};
   } else if constexpr (vector_like<T>) {
     return describe_vector<T>();
   } else if constexpr (array_type<T>) {
@@ -173,17 +190,19 @@ constexpr shape describe() {
             .read_only = std::is_const_v<target>,
             .element = checked_shape<typename target::value_type, role::record>(),
             .target = &follow<T>};
-  } else {
+  } else if constexpr (shows_members<T>()) {
     return describe_record<T, Role>();
+  } else {
+    return describe_bytes<T>();
   }
 }
 
 template <class T, role Role = role::record>
 const schema& schema_of() {
-  static_assert(!array_type<T> && (!vector_like<T> || value_like<T>),
-                "clsoa: an array or matrix cannot be a record by itself; wrap it in a struct");
+  // An array or a matrix by itself has no member for kernels to name.
+  constexpr bool is_bare_array = array_type<T> || (vector_like<T> && !value_like<T>);
   constexpr const shape* type = checked_shape<T, Role>();
-  static const schema& result = make_schema(*type);
+  static const schema& result = make_schema(is_bare_array ? bytes_shape<T> : *type);
   return result;
 }
 

@@ -25,7 +25,13 @@ struct value_type {
 struct byte_range {
   std::size_t offset = 0;
   std::size_t size = 0;
+  /// The member's own type, which reflection may not have seen. It has no lanes unless the member
+  /// is a scalar or a vector.
+  value_type type{scalar::u8, 0};
 };
+
+/// How a record is matched to the struct that a kernel declares.
+enum class match_rule : std::uint8_t { automatic, by_name, by_bytes };
 
 enum class option_kind : std::uint8_t { vec3, packed, together };
 
@@ -45,7 +51,8 @@ struct shape_option {
   std::span<const volatile void* const> members;
 };
 
-enum class shape_kind : std::uint8_t { value, array, record, buffer, container };
+/// `bytes` is a type that reflection cannot see into, or that OpenCL C has no counterpart of.
+enum class shape_kind : std::uint8_t { value, array, record, bytes, buffer, container };
 
 /// Shapes have static storage duration.
 struct shape {
@@ -55,17 +62,19 @@ struct shape {
 
   value_type value{};               ///< Of a value, or of a buffer's elements.
   bool may_be_three_lanes = false;  ///< `cl_float4` and its kin double as `cl_float3`.
-  bool read_only = false;           ///< Of a buffer or container.
+  bool is_enum = false;
+  bool read_only = false;  ///< Of a buffer or container.
 
   const shape* element = nullptr;  ///< Of an array or container.
   std::size_t extent = 0;
   const container* (*target)(const void* member) = nullptr;  ///< Follows a container pointer.
 
-  const volatile void* fake_object = nullptr;  ///< This and the rest are of a record.
+  const volatile void* fake_object = nullptr;  ///< This and the rest are of a record, or of bytes.
   std::string_view cpp_name{};
   std::string_view given_name{};  ///< `record_traits::name`.
   std::span<const shape_member> members{};
   std::span<const shape_option> options{};
+  match_rule match = match_rule::automatic;
   bool may_omit_members = false;  ///< The members were listed by hand.
 };
 
