@@ -13,6 +13,19 @@ namespace {
 
 constexpr std::size_t host_records = std::size_t{1} << 24;
 
+/// The host's time for one call of `work`, which enqueues a kernel.
+template <class Work>
+contender each_of_many(Work work) {
+  return [work] {
+    constexpr int launches = 256;
+    clsoa::default_queue().native().finish();
+    return seconds([&] {
+             for (int k = 0; k < launches; ++k) work();
+           }) /
+           launches;
+  };
+}
+
 void launch(benchmark::State& state) {
   const clsoa::kernel dim = clsoa::build<Light>(R"(
     kernel void dim(SOA_PARAMS(Light, v), float f) { SOA_VIEW(Light, v); v.intensity[0] *= f; })")
@@ -42,22 +55,42 @@ void launch(benchmark::State& state) {
                                      with_event ? &done : nullptr);
     require_success(with_event ? status | clReleaseEvent(done) : status);
   };
-  const auto each_of_many = [&](auto work) {
-    return [=] {
-      constexpr int launches = 256;
-      queue.finish();
-      return seconds([&] {
-               for (int k = 0; k < launches; ++k) work();
-             }) /
-             launches;
-    };
-  };
   compare(
       state,
       {exposed ? "launch with nothing to upload, after buffer()" : "launch with nothing to upload",
        with_event ? "the raw calls" : "the raw calls, asking for no event",
        slowdown(1, with_event ? devices::gpu : devices::none, 2e-6)},
       each_of_many([&] { dim(1, lights, -1.F); }), each_of_many(by_hand));
+}
+
+void plain_launch(benchmark::State& state) {
+  clsoa::kernel dim = clsoa::build(R"(
+    typedef struct { float3 pos, color; float intensity; } Light;
+    kernel void dim(global Light* v, float f) { v[get_global_id(0)].intensity *= f; })")
+                          .kernel("dim");
+  clsoa::soa_vector<Light> lights(100000);
+  lights[0].intensity = 1;
+  dim.set_arg(0, lights);
+  dim.set_arg(1, -1.F);
+
+  const cl::CommandQueue queue = clsoa::default_queue().native();
+  const cl::Kernel raw = dim.native();
+  const cl::Buffer structs = device_buffer(lights.size() * 3 * sizeof(cl_float3));
+  const auto by_hand = [&] {
+    const float factor = -1;
+    const std::size_t one = 1;
+    cl_event done = nullptr;
+    cl_int status = clSetKernelArg(raw(), 0, sizeof(cl_mem), &structs());
+    status |= clSetKernelArg(raw(), 1, sizeof(factor), &factor);
+    status |= clEnqueueNDRangeKernel(queue(), raw(), 1, nullptr, &one, nullptr, 0, nullptr, &done);
+    require_success(status | clReleaseEvent(done));
+  };
+  const bool is_set = state.range(0) == 1;
+  compare(state,
+          {is_set ? "enqueue of a plain kernel" : "launch of a plain kernel", "the raw calls",
+           slowdown(1, devices::gpu, 2e-6)},
+          each_of_many([&] { is_set ? dim.enqueue(1) : dim(1, lights, -1.F); }),
+          each_of_many(by_hand));
 }
 
 template <class Vector>
@@ -121,6 +154,7 @@ void compile_wide(benchmark::State& state) {
 }  // namespace
 
 CLSOA_BENCHMARK(launch, 401)->Args({1, 0})->Args({0, 0})->Args({1, 1});
+CLSOA_BENCHMARK(plain_launch, 401)->Arg(0)->Arg(1);
 CLSOA_BENCHMARK(host_index_loop, 21);
 CLSOA_BENCHMARK(host_range_for, 31);
 CLSOA_BENCHMARK(host_push_back, 3);

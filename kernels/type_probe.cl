@@ -1,6 +1,5 @@
-// CLSOA_PROBE(name, T, bytes) declares a kernel whose required work-group size spells out T:
-// (2 + its scalar, in the host's numbering; 1 + its lanes; 1). For any other type it is
-// (1; 1 + bytes; 1), where more than 128 bytes count as 129.
+// CLSOA_SUM(CLSOA_SCALAR, T) is one more than T's scalar, in the host's numbering, and
+// CLSOA_SUM(CLSOA_LANES, T) is its lanes. Both are zero unless T is a scalar or a vector.
 
 // This follows the user's source, whose macros may have changed any word that is not reserved.
 #undef char
@@ -56,11 +55,3 @@ CLSOA_TYPES(double, 10)
 #define CLSOA_SUM(F, T)                                                                      \
   (F(T, 0) + F(T, 1) + F(T, 2) + F(T, 3) + F(T, 4) + F(T, 5) + F(T, 6) + F(T, 7) + F(T, 9) + \
    CLSOA_IF_DOUBLE(F(T, 10)) + CLSOA_SAME(T, signed char))
-#define CLSOA_LANES_OR_BYTES(T, bytes) \
-  (CLSOA_SUM(CLSOA_LANES, T) ? CLSOA_SUM(CLSOA_LANES, T) : (bytes) > 128 ? 129 : (bytes))
-
-// NVIDIA cannot build a kernel without parameters.
-#define CLSOA_PROBE(name, T, bytes)                                                              \
-  __kernel __attribute__((__reqd_work_group_size__(1 + CLSOA_SUM(CLSOA_SCALAR, T),               \
-                                                   1 + CLSOA_LANES_OR_BYTES(T, bytes), 1))) void \
-  name(int clsoa_unused) {}

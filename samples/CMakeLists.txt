@@ -13,8 +13,11 @@ clsoa_add_sample(03_charge_spread 03_charge_spread.cpp)
 clsoa_add_sample(04_path_tracer 04_path_tracer/main.cpp)
 target_compile_definitions(04_path_tracer PRIVATE
   "SAMPLE_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/04_path_tracer\"")
-clsoa_add_sample(05_before 05_porting/before.cpp)
-clsoa_add_sample(05_after 05_porting/after.cpp)
+foreach(name before after raw_before raw_after)
+  clsoa_add_sample(05_${name} 05_porting/${name}.cpp)
+  target_compile_definitions(05_${name} PRIVATE
+    "SAMPLE_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/05_porting\"")
+endforeach()
 clsoa_add_sample(06_streaming 06_streaming.cpp)
 
 file(READ demo/sky.cl sky_source)

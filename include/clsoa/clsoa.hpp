@@ -11,6 +11,7 @@
 #include <clsoa/grid.hpp>
 #include <clsoa/half.hpp>
 #include <clsoa/kernel.hpp>
+#include <clsoa/local.hpp>
 #include <clsoa/mapped_column.hpp>
 #include <clsoa/pinned.hpp>
 #include <clsoa/prelude.hpp>

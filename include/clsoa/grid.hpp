@@ -42,6 +42,14 @@ class grid {
   grid(const Global& global, const Local& local)
       : core_{detail::to_work_size(global), detail::to_work_size(local)} {}
 
+  /// The same work-items, with global ids that begin at `offset`.
+  template <detail::work_size_like Offset>
+  [[nodiscard]] grid with_offset(const Offset& offset) const {
+    grid result = *this;
+    result.core_.offset = detail::to_work_size(offset);
+    return result;
+  }
+
  private:
   friend struct detail::access;
   detail::launch_grid core_;

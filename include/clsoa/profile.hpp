@@ -28,6 +28,14 @@ struct transfer_profile {
   double seconds = 0;                 ///< On the host, without earlier work and compiling.
 };
 
+/// A container's conversions from one layout to another, on the device.
+struct conversion_profile {
+  std::string from;
+  std::string to;
+  std::uint64_t count = 0;
+  std::uint64_t bytes = 0;
+};
+
 namespace detail {
 
 /// A `container_profile` and a `profile_report` as they cross to and from the compiled library,
@@ -36,6 +44,7 @@ struct container_profile_view {
   const std::string& name;
   const std::string& record;
   std::span<const transfer_profile> transfers;
+  std::span<const conversion_profile> conversions;
 };
 
 struct profile_view {
@@ -51,7 +60,7 @@ auto with_view(const Report& report, Use use) {
   std::vector<container_profile_view> containers;
   containers.reserve(report.containers.size());
   for (const auto& each : report.containers) {
-    containers.push_back({each.name, each.record, each.transfers});
+    containers.push_back({each.name, each.record, each.transfers, each.conversions});
   }
   return use(profile_view{report.devices, report.kernels, containers, report.waste});
 }
@@ -73,6 +82,7 @@ struct container_profile {
   std::string name;  ///< Of that parameter; empty if no kernel of the program's had them.
   std::string record;
   std::vector<transfer_profile> transfers;
+  std::vector<conversion_profile> conversions{};
 };
 
 /// What `CLSOA_PROFILE=1` prints at exit.
@@ -91,8 +101,11 @@ struct profile_report {
     profile_report& to = *static_cast<profile_report*>(report);
     to.devices.assign(from.devices.begin(), from.devices.end());
     to.kernels.assign(from.kernels.begin(), from.kernels.end());
-    for (const auto& [name, record, transfers] : from.containers) {
-      to.containers.push_back({name, record, {transfers.begin(), transfers.end()}});
+    for (const auto& [name, record, transfers, conversions] : from.containers) {
+      to.containers.push_back({name,
+                               record,
+                               {transfers.begin(), transfers.end()},
+                               {conversions.begin(), conversions.end()}});
     }
     to.waste.assign(from.waste.begin(), from.waste.end());
   });

@@ -24,7 +24,7 @@ class program {
   /// The kernel of this name. Throws clsoa::error if there is none, or if it needs more parameters
   /// or local memory than the device allows.
   [[nodiscard]] clsoa::kernel kernel(std::string_view name) const {
-    return detail::access::make<clsoa::kernel>(detail::find_kernel(*core_, name));
+    return detail::access::make<clsoa::kernel>(detail::find_kernel(core_, name));
   }
 
   /// The text that was compiled, prelude included.
@@ -56,7 +56,8 @@ struct file_name {
 
 }  // namespace detail
 
-/// Builds `source` after the prelude for `Types`, as OpenCL C 1.2 unless `options` say otherwise.
+/// Builds `source` as OpenCL C 1.2, unless `options` say otherwise. Plain kernels need no `Types`;
+/// list those that SOA_PARAMS and its kin name, and the prelude for them comes before the source.
 /// Throws clsoa::error with the compiler's messages, which count the lines of `source` alone.
 template <class... Types>
 [[nodiscard]] program build(const queue& on, std::string_view source,

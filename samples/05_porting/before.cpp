@@ -10,20 +10,13 @@ struct Particle {
   float mass;
 };
 
-constexpr const char* source = R"(
-  typedef struct { float3 pos, vel; float mass; } Particle;
-  kernel void drift(global Particle* particles, float dt) {
-    size_t i = get_global_id(0);
-    particles[i].pos += particles[i].vel * dt;
-  })";
-
 int main() try {
   std::vector<Particle> particles;
   particles.reserve(1000);
   for (int i = 0; i < 1000; ++i) particles.push_back({{float(i), 0, 0}, {2, 0, 0}, 1});
 
   const cl::CommandQueue queue = open_queue();
-  const cl::Program program(queue.getInfo<CL_QUEUE_CONTEXT>(), source, true);
+  const cl::Program program(queue.getInfo<CL_QUEUE_CONTEXT>(), kernel_source(), true);
   cl::Kernel drift(program, "drift");
 
   // The kernel would overrun a buffer of the host's size, so this one has room to spare.
@@ -35,7 +28,7 @@ int main() try {
   queue.enqueueNDRangeKernel(drift, cl::NullRange, particles.size());
   queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, particles.data());
 
-  return count_misplaced(particles) > 0 ? 0 : 1;  // It succeeds by showing the bug.
+  return count_misplaced(particles.data(), 1000) > 0 ? 0 : 1;  // It succeeds by showing the bug.
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());
   return 2;

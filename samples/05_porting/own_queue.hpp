@@ -1,6 +1,6 @@
 #pragma once
 
-// The part of the program that porting leaves alone.
+// The parts of the programs that porting leaves alone.
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
@@ -9,7 +9,15 @@
 #include <CL/opencl.hpp>
 
 #include <cstdio>
+#include <fstream>
+#include <iterator>
+#include <string>
 #include <vector>
+
+inline std::string kernel_source() {
+  std::ifstream file(SAMPLE_FOLDER "/drift.cl");
+  return {std::istreambuf_iterator<char>(file), {}};
+}
 
 inline cl::CommandQueue open_queue() {
   std::vector<cl::Platform> platforms;
@@ -28,11 +36,10 @@ inline cl::CommandQueue open_queue() {
 }
 
 /// Particle i started at x = i with a speed of 2, half a second ago.
-template <class Particles>
-int count_misplaced(const Particles& particles) {
+template <class Particle>
+int count_misplaced(const Particle* particles, int count) {
   int misplaced = 0;
-  float expected = 1;
-  for (const auto& particle : particles) misplaced += particle.pos.x != expected++;
-  std::printf("%d of %zu particles are in the wrong place\n", misplaced, particles.size());
+  for (int i = 0; i < count; ++i) misplaced += particles[i].pos.x != float(i + 1);
+  std::printf("%d of %d particles are in the wrong place\n", misplaced, count);
   return misplaced;
 }

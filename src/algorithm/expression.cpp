@@ -2,6 +2,7 @@
 
 #include "algorithm/column_copies.hpp"
 #include "launch/build_report.hpp"
+#include "schema/declared_members.hpp"
 #include "storage/foreign_buffer.hpp"
 
 #include <clsoa/half.hpp>
@@ -73,6 +74,11 @@ std::string explain_expression(const std::string& log, std::string_view text, co
   if (logged("incompatible result type")) {
     report += "\nA vector must have the very type asked for; convert_int3 and its kin change it";
   }
+  if (logged("no member named") && std::ranges::any_of(record.fields, &field::is_bytes)) {
+    report += concat("\nclsoa cannot see every member of ", record.display_name(),
+                     ". An expression knows the others once the record has been given to a plain "
+                     "kernel that declares them, or if BOOST_HANA_ADAPT_STRUCT lists them");
+  }
   for (const named_value& each : given.values) {
     if (each.type.lanes != 4 || each.is_buffer || !logged("vector")) continue;
     report += concat("\narg(", in_quotes(each.name), ") has four lanes, as a cl_float3 does; for ",
@@ -132,15 +138,17 @@ class expression_cache final : public service {
 
   const built_expression& get(const device_layout& layout, const expression& given,
                               expression_form form, std::size_t group_size) {
-    const std::string key = concat("expression ", reinterpret_cast<std::uintptr_t>(&layout), ' ',
-                                   signature(given, form, group_size));
+    const schema& record = with_declared_members(*layout.type);
+    const std::string key =
+        concat("expression ", reinterpret_cast<std::uintptr_t>(&layout), ' ',
+               reinterpret_cast<std::uintptr_t>(&record), ' ', signature(given, form, group_size));
     const std::scoped_lock lock(mutex_);
     if (const auto known = built_.find(key); known != built_.end()) return known->second;
-    const expression_source source =
-        generate_expression(layout, given, form, most_column_parameters(owner_.caps(), given));
+    const expression_source source = generate_expression(
+        record, layout, given, form, most_column_parameters(owner_.caps(), given));
     const std::size_t most = most_records_per_item(owner_.caps(), source);
     library_kernel& kernel = owner_.use<kernel_cache>().get(key, "clsoa_expression", [&] {
-      return program_for(owner_, *layout.type, given, source, group_size);
+      return program_for(owner_, record, given, source, group_size);
     });
     return built_
         .try_emplace(key,

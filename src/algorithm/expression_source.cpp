@@ -7,6 +7,7 @@
 #include "codegen/syntax.hpp"
 #include "codegen/value_access.hpp"
 #include "kernels/expression.hpp"
+#include "schema/declared_members.hpp"
 #include "schema/names.hpp"
 
 #include <algorithm>
@@ -30,6 +31,21 @@ void check_names(std::span<const named_value> values) {
   }
 }
 
+/// The text works on a copy of each field, so it would not see a write through another member of
+/// the same union.
+void refuse_shared_bytes(const schema& record, const std::vector<field_use>& uses) {
+  for (std::size_t written = 0; written < uses.size(); ++written) {
+    for (std::size_t other = 0; uses[written].may_write && other < uses.size(); ++other) {
+      const field& a = record.fields[written];
+      const field& b = record.fields[other];
+      if (other == written || !uses[other].named || !share_bytes(a, b)) continue;
+      throw error(concat(
+          "the text may write ", record.display_name(a), " and names ", record.display_name(b),
+          ", which shares its bytes; name one member of a union, or write a kernel"));
+    }
+  }
+}
+
 /// Unrolled, the loads of elements that the text does not use are dropped.
 std::string each_element(const field& leaf, std::string_view statement) {
   constexpr std::size_t most_unrolled = 64;
@@ -45,6 +61,8 @@ std::string record_type(const schema& record) {
   if (record.is_value()) {
     return concat("typedef ", private_type(record.root.value), " clsoa_record;\n");
   }
+  if (!has_visible_field(record.root))
+    return "typedef struct { char clsoa_unused; } clsoa_record;\n";
   struct_types structs;
   const std::string name = structs.spell(record.root);
   // Otherwise clang takes (&r.pos.x)[k] for x alone, and drops the loads of y and z.
@@ -109,13 +127,14 @@ std::string named_constants(std::span<const named_value> values) {
 
 }  // namespace
 
-expression_source generate_expression(const device_layout& layout, const expression& given,
-                                      expression_form form, std::size_t most_pointers) {
+expression_source generate_expression(const schema& record, const device_layout& layout,
+                                      const expression& given, expression_form form,
+                                      std::size_t most_pointers) {
   if (given.text.find('\0') != std::string::npos) throw error("the expression holds a NUL byte");
   check_names(given.values);
-  const schema& record = *layout.type;
   const std::vector<field_use> field_uses = find_field_uses(record, given.text);
   const bool is_statements = form.is == expression_form::kind::statements;
+  if (is_statements) refuse_shared_bytes(record, field_uses);
   const std::string_view variable = is_statements ? "r" : "clsoa_r";
 
   expression_source result;

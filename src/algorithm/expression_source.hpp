@@ -33,9 +33,11 @@ struct expression_source {
   std::size_t loop_turns = 1;  ///< That each record takes, the text's own apart.
 };
 
+/// `record` is the layout's type, perhaps with the members that kernels declare for it.
 /// Columns get at most `most_pointers` parameters, which must be at least one.
 /// Throws clsoa::error if a value's name or the text's brackets are at fault.
-expression_source generate_expression(const device_layout& layout, const expression& given,
-                                      expression_form form, std::size_t most_pointers);
+expression_source generate_expression(const schema& record, const device_layout& layout,
+                                      const expression& given, expression_form form,
+                                      std::size_t most_pointers);
 
 }  // namespace clsoa::detail::algorithm

@@ -1,6 +1,8 @@
 #include "algorithm/field_uses.hpp"
 
 #include "schema/text.hpp"
+#include "source/file_snapshot.hpp"
+#include "source/lexer.hpp"
 
 #include <clsoa/error.hpp>
 
@@ -14,13 +16,10 @@ namespace {
 
 constexpr auto modifiers = std::to_array<std::string_view>(
     {"<<=", ">>=", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "="});
-constexpr auto other_pairs =
-    std::to_array<std::string_view>({"==", "!=", "<=", ">=", "&&", "->", "%:", "??"});
 
 constexpr auto work_item_queries =
     std::to_array<std::string_view>({"get_global_id", "get_global_size", "get_local_id",
                                      "get_local_size", "get_group_id", "get_num_groups"});
-constexpr auto inclusions = std::to_array<std::string_view>({"include", "include_next", "import"});
 
 bool is_among(std::span<const std::string_view> list, std::string_view token) {
   return std::ranges::find(list, token) != list.end();
@@ -36,12 +35,11 @@ bool is_word(char c) {
 class token_list {
  public:
   explicit token_list(std::string_view text) : text_(text) {
-    for (std::string_view rest = text; !rest.empty();) {
-      const std::string_view token = rest.substr(0, length_of_first(rest));
-      rest.remove_prefix(token.size());
-      const bool is_blank = std::isspace(static_cast<unsigned char>(token[0])) != 0 ||
-                            token.starts_with("//") || token.starts_with("/*");
-      if (!is_blank) tokens_.push_back(token);
+    for (const auto& [kind, token] : source::lexemes_of(text)) {
+      if (kind == source::token_kind::unclosed) {
+        refuse(token.substr(0, token[0] == '/' ? 2 : 1), "is never closed");
+      }
+      tokens_.push_back(token);
     }
     match_brackets();
   }
@@ -58,29 +56,6 @@ class token_list {
     throw error(concat("the ", token, " at line ", std::ranges::count(before, '\n') + 1,
                        ", column ", before.size() - before.rfind('\n'), " of ", in_quotes(text_),
                        ' ', fault));
-  }
-
-  [[nodiscard]] std::size_t length_of_first(std::string_view rest) const {
-    if (rest.starts_with("//")) return rest.find_first_of("\r\n");
-    if (rest.starts_with("/*")) {
-      const std::size_t end = rest.find("*/", 2);
-      if (end == std::string_view::npos) refuse(rest.substr(0, 2), "is never closed");
-      return end + 2;
-    }
-    if (rest[0] == '"' || rest[0] == '\'') {
-      for (std::size_t at = 1; at < rest.size(); at += rest[at] == '\\' ? 2 : 1) {
-        if (rest[at] == rest[0]) return at + 1;
-      }
-      refuse(rest.substr(0, 1), "is never closed");
-    }
-    if (is_word(rest[0])) return std::ranges::find_if_not(rest, is_word) - rest.begin();
-    for (const std::string_view each : other_pairs) {
-      if (rest.starts_with(each)) return each.size();
-    }
-    for (const std::string_view each : modifiers) {
-      if (rest.starts_with(each)) return each.size();
-    }
-    return 1;
   }
 
   void match_brackets() {
@@ -110,9 +85,10 @@ class token_list {
 bool starts_directive(std::string_view token) { return token == "#" || token == "%:"; }
 
 /// The preprocessor and the compiler's own keywords can hide a use, or make a write of it.
-bool is_opaque(std::string_view token) {
-  return starts_directive(token) || token == "??" || token == "\\" || token == "asm" ||
-         token.starts_with("__") || token == "_Generic";
+bool is_opaque(std::string_view token, std::string_view next) {
+  constexpr auto words = std::to_array<std::string_view>(
+      {"#", "##", "%:", "%:%:", "<:", "<%", "\\", "asm", "_Generic"});
+  return is_among(words, token) || token.starts_with("__") || (token == "?" && next == "?");
 }
 
 /// Some compilers take a no-break space and its kin for blanks, so such a word may hold an `r`.
@@ -205,12 +181,12 @@ std::vector<field_use> find_field_uses(const schema& record, std::string_view te
                          ", but one work-item serves many records; the record's index is i"));
     }
     // The built text is kept, so it would miss an edit to the file.
-    if (starts_directive(tokens[at]) && is_among(inclusions, tokens[at + 1])) {
+    if (starts_directive(tokens[at]) && source::is_inclusion(tokens[at + 1])) {
       throw error(concat(in_quotes(text),
                          " includes a file, which an expression cannot; pass values through arg, "
                          "or write a kernel"));
     }
-    if (is_opaque(tokens[at])) note({&record.root});
+    if (is_opaque(tokens[at], tokens[at + 1])) note({&record.root});
     if (tokens[at - 1] == "." || tokens[at - 1] == "->") continue;
     if (may_hold_blank(tokens[at])) note({&record.root});
     if (tokens[at] == "r") note(follow_mention(record.root, tokens, at));

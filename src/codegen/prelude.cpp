@@ -19,8 +19,7 @@ namespace clsoa::detail {
 namespace {
 
 std::string naming_advice(const schema& type) {
-  return concat("\n  template <> struct clsoa::record_traits<", type.display_name(),
-                "> { static constexpr auto name = \"...\"; };");
+  return traits_line(type.display_name(), "auto name = \"...\"");
 }
 
 void add(std::vector<prelude_type>& list, prelude_type entry) {

@@ -1,8 +1,10 @@
 #include "codegen/source_probe.hpp"
 
+#include "kernels/type_probe.hpp"
 #include "schema/text.hpp"
 #include "source/lexer.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace clsoa::detail {
@@ -33,6 +35,15 @@ std::string macro_statements(std::size_t index, std::string_view question) {
 /// The blank line ends a last line of the source that ends in a backslash.
 constexpr std::string_view after_source = "\n\n";
 
+/// A type's name has been through the macros already, so a later macro must not change it.
+std::string undefined_words(std::string_view type_name) {
+  std::string text;
+  for (const source::lexeme& word : source::lexemes_of(type_name)) {
+    if (word.kind == source::token_kind::identifier) text += concat("#undef ", word.text, '\n');
+  }
+  return text;
+}
+
 }  // namespace
 
 source_probe macro_probe(const std::set<std::string>& questions) {
@@ -54,17 +65,24 @@ void note_macro_answers(const std::set<std::string>& questions,
   }
 }
 
-source_probe size_probe(std::span<const std::string> type_names) {
-  std::string text(after_source);
-  std::string statements;
-  for (std::size_t index = 0; index < type_names.size(); ++index) {
-    // The name has been through the macros already, so a later macro must not change it.
-    for (const source::lexeme& word : source::lexemes_of(type_names[index])) {
-      if (word.kind == source::token_kind::identifier) text += concat("#undef ", word.text, '\n');
-    }
-    statements += probe_store(index, concat("sizeof(", type_names[index], ')'));
-  }
-  return {text + probe_kernel_with(statements), type_names.size()};
+source_probe size_probe(std::string_view type_name) {
+  return {concat(after_source, undefined_words(type_name),
+                 probe_kernel_with(probe_store(0, concat("sizeof(", type_name, ')')))),
+          1};
+}
+
+source_probe value_type_probe(std::string_view type_name) {
+  const std::string statements =
+      probe_store(0, concat("CLSOA_SUM(CLSOA_SCALAR, ", type_name, ')')) +
+      probe_store(1, concat("CLSOA_SUM(CLSOA_LANES, ", type_name, ')'));
+  return {concat(after_source, kernels::type_probe, undefined_words(type_name),
+                 probe_kernel_with(statements)),
+          2};
+}
+
+value_type value_type_in(std::span<const std::uint64_t> values) {
+  return {static_cast<scalar>(std::max<std::uint64_t>(values[0], 1) - 1),
+          static_cast<std::uint8_t>(values[1])};
 }
 
 std::size_t layout_check::add(const source::qualified_type& type) {

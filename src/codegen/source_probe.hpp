@@ -30,8 +30,13 @@ source_probe macro_probe(const std::set<std::string>& questions);
 void note_macro_answers(const std::set<std::string>& questions,
                         std::span<const std::uint64_t> values, source::driver_macros& driver);
 
-/// To append to the source that declares the types. Its kernel writes the size of each.
-source_probe size_probe(std::span<const std::string> type_names);
+/// To append to the source that declares the type. Its kernel writes the type's size.
+source_probe size_probe(std::string_view type_name);
+
+/// To append in the same way. `value_type_in` reads what its kernel writes.
+source_probe value_type_probe(std::string_view type_name);
+/// The result has no lanes unless the type is a scalar or a vector.
+value_type value_type_in(std::span<const std::uint64_t> values);
 
 /// Compares the sizes and offsets that the source layer found with the driver's.
 class layout_check {

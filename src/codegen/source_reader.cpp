@@ -61,10 +61,19 @@ declared_kernel source_reader::kernel(std::string_view name) {
 std::optional<std::size_t> source_reader::size_of(const std::string& type_name) {
   const std::scoped_lock lock(mutex_);
   if (!sizes_.contains(type_name)) {
-    const auto values = run_after_source(size_probe({&type_name, 1}));
+    const auto values = run_after_source(size_probe(type_name));
     sizes_[type_name] = values ? std::optional<std::size_t>(values->front()) : std::nullopt;
   }
   return sizes_[type_name];
+}
+
+std::optional<value_type> source_reader::value_type_of(const std::string& type_name) {
+  const std::scoped_lock lock(mutex_);
+  if (!value_types_.contains(type_name)) {
+    const auto values = run_after_source(value_type_probe(type_name));
+    value_types_[type_name] = values ? std::optional(value_type_in(*values)) : std::nullopt;
+  }
+  return value_types_[type_name];
 }
 
 const source::translation_unit* source_reader::declarations() {

@@ -60,6 +60,10 @@ class source_reader {
   /// A name that the probe for structs did not cover costs a build.
   std::optional<std::size_t> size_of(const std::string& type_name);
 
+  /// What the driver takes a name for, at the cost of a build; nothing if it does not know the
+  /// name. The result has no lanes unless the type is a scalar or a vector.
+  std::optional<value_type> value_type_of(const std::string& type_name);
+
   /// All declarations, or null if the source cannot be read. Their layouts are not confirmed.
   const source::translation_unit* declarations();
 
@@ -83,6 +87,7 @@ class source_reader {
   /// The types that the driver did not confirm, once it has been asked.
   std::optional<std::map<const source::data_type*, std::string>> doubts_;
   std::map<std::string, std::optional<std::size_t>> sizes_;
+  std::map<std::string, std::optional<value_type>> value_types_;
 };
 
 }  // namespace clsoa::detail

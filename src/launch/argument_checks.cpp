@@ -1,5 +1,6 @@
 #include "launch/argument_checks.hpp"
 
+#include "launch/struct_binding.hpp"
 #include "layout/fingerprint.hpp"
 #include "layout/grouped_layout.hpp"
 #include "schema/text.hpp"
@@ -27,6 +28,8 @@ std::string describe(const argument& given) {
       return "local memory";
     case argument_kind::sampler:
       return "a sampler";
+    case argument_kind::unchanged:
+      return "nothing";
     case argument_kind::container:
       break;
   }
@@ -40,14 +43,20 @@ std::string describe(const argument& given) {
 std::string advice(const argument_slot& target, const argument& given) {
   const bool is_records = given.kind == argument_kind::container && column_of(given) == nullptr;
   if (is_records && target.kind == slot_kind::pointer) {
-    return "; declare it with SOA_PARAMS, or pass one column with field()";
+    if (!target.takes_records) {
+      return "; launch it through clsoa::kernel(queue, handle), declare it with SOA_PARAMS, or "
+             "pass one column with field()";
+    }
+    return "; pass one column with field(), or declare it as a pointer to a struct or with "
+           "SOA_PARAMS. To give the kernel the host's bytes, as a buffer would, add:" +
+           match_advice(view_of(given), "by_bytes");
   }
   if (given.kind == argument_kind::block && target.kind == slot_kind::value) {
     return "; declare it with SOA_BLOCK_PARAMS, since host and device may lay a struct out "
            "differently";
   }
   if (given.kind == argument_kind::value && target.struct_size > 0) {
-    return ", which has another size; pass a struct with SOA_BLOCK_PARAMS";
+    return ", which has another size; pass a struct";
   }
   const schema* type = is_records ? &view_of(given) : given.block;
   if (type != nullptr && type->root.type_name == target.type_name &&
@@ -97,6 +106,8 @@ bool fits(const argument_slot& target, const argument& given) {
       return target.kind == slot_kind::local;
     case argument_kind::sampler:
       return target.kind == slot_kind::sampler;
+    case argument_kind::unchanged:
+      break;
   }
   return false;
 }
@@ -107,6 +118,17 @@ void require_plain_pointer(const schema& type, const field& leaf) {
     throw error(concat(type.display_name(leaf),
                        " is an array or shares its column, so a plain "
                        "pointer cannot index it; pass the container, and use SOA_AT or SOA_FIELD"));
+  }
+}
+
+void check_const(const argument_slot& target, const argument& given, bool may_write) {
+  if (given.read_only && may_write && !target.declared_const && target.kind != slot_kind::unknown) {
+    throw error(
+        concat("it is const, but the kernel may write it; declare it ",
+               target.kind == slot_kind::view ? "with SOA_CONST_PARAMS" : "as a pointer to const"));
+  }
+  if (given.write_only && target.declared_const) {
+    throw error("it is passed as write_only, but the kernel declares it const");
   }
 }
 
@@ -123,6 +145,7 @@ const schema& view_of(const argument& given) {
 }
 
 void check_argument(const argument_slot& target, const argument& given) {
+  if (binds_structs(target, given)) return check_const(target, given, target.writes_records);
   if (given.kind == argument_kind::container) {
     if (const field* leaf = column_of(given)) require_plain_pointer(given.source->type(), *leaf);
   }
@@ -131,18 +154,13 @@ void check_argument(const argument_slot& target, const argument& given) {
     throw error(concat("expected ", target.expectation(), ", got ", describe(given),
                        advice(target, given)));
   }
-  if (target.is_unresolved && (given.kind != argument_kind::buffer || given.is_typed)) {
-    throw error(concat("cannot check ", describe(given), " against ", target.type_name,
-                       ", for the reason in program.build_log(); spell out the parameter's type"));
+  const bool is_untyped = (given.kind == argument_kind::buffer && !given.is_typed) ||
+                          given.kind == argument_kind::local;
+  if (target.is_unresolved && !is_untyped) {
+    throw error(concat("cannot check ", describe(given), " against ", target.type_name, " (",
+                       target.doubt, "); spell out the parameter's type"));
   }
-  if (given.read_only && !target.declared_const) {
-    throw error(
-        concat("it is const, but the kernel may write it; declare it ",
-               target.kind == slot_kind::view ? "with SOA_CONST_PARAMS" : "as a pointer to const"));
-  }
-  if (given.write_only && target.declared_const) {
-    throw error("it is passed as write_only, but the kernel declares it const");
-  }
+  check_const(target, given, true);
 }
 
 }  // namespace clsoa::detail

@@ -1,6 +1,7 @@
 #include "launch/binder.hpp"
 
 #include "launch/argument_checks.hpp"
+#include "launch/struct_binding.hpp"
 #include "layout/block_layout.hpp"
 #include "layout/grouped_layout.hpp"
 #include "schema/text.hpp"
@@ -19,13 +20,18 @@ const device_layout& macro_layout(const container* source, const schema& type) {
   return source != nullptr ? source->layout_for(traits_layout(type)) : traits_layout(type);
 }
 
-}  // namespace
-
-bool binder::bound_container::has_pitch() const { return view != nullptr && view->has_planes; }
-
-std::span<const column_use> binder::bound_container::visible_uses() const {
-  return uses.span().first(view != nullptr ? view->visible_columns : 1);
+bool is_plain_buffer(cl_mem object) {
+  return query<cl_mem_object_type>(clGetMemObjectInfo, object, cl_mem_info{CL_MEM_TYPE}) ==
+         CL_MEM_OBJECT_BUFFER;
 }
+
+access_mode mode_for(const argument& given, bool writes) {
+  return !writes            ? access_mode::read
+         : given.write_only ? access_mode::overwrite
+                            : access_mode::write;
+}
+
+}  // namespace
 
 std::string binder::label() const { return concat("kernel ", in_quotes(name_)); }
 
@@ -36,9 +42,15 @@ std::string binder::label(const origin& from) {
                 name.empty() && member.empty() ? "" : concat(" (", in_quotes(name + member), ')'));
 }
 
+std::string binder::label(const argument_slot& target, std::size_t position) const {
+  return concat(label(), ", ", label(origin{&target, position}));
+}
+
 void binder::reset() noexcept {
   position_ = local_bytes_ = 0;
+  is_complete_ = true;
   bound_.clear();
+  parameters_.clear();
   buffers_.clear();
 }
 
@@ -53,37 +65,87 @@ void binder::set_buffer(cl_uint index, const bound_buffer& each) {
   set(index, sizeof(cl_mem), &each.buffer);
   if (each.buffer != nullptr) buffers_.push_back(each);
   if (traced_.empty()) return;
+  const bool is_image = each.buffer != nullptr && !is_plain_buffer(each.buffer);
+  (is_image ? traced_[index].is_image_or_sampler : traced_[index].is_buffer) = true;
   traced_[index].argument = each.from.target->name;
   if (each.from.member != nullptr) traced_[index].argument += "." + each.from.member->path;
 }
 
+const struct_match* binder::latest_match(const argument_slot& target) const noexcept {
+  return target.first < matches_.size() ? matches_[target.first] : nullptr;
+}
+
+const struct_match& binder::match(const argument_slot& target, const schema& host) {
+  const struct_match* const latest = latest_match(target);
+  if (latest != nullptr && latest->host == &host) return *latest;
+  matches_.resize(std::max<std::size_t>(matches_.size(), target.first + 1));
+  return *(matches_[target.first] = &match_for(target, host));
+}
+
 cl_uint binder::add(const argument_slot& target, const argument& given) {
   const origin from{&target, ++position_};
-  return in_context([&] { return concat(label(), ", ", label(from)); },
-                    [&]() -> cl_uint {
-                      check_argument(target, given);
-                      switch (given.kind) {
-                        case argument_kind::container:
-                          return add_container(from, given);
-                        case argument_kind::block:
-                          return add_block(from, given);
-                        case argument_kind::value:
-                          add_value(target, given);
-                          break;
-                        case argument_kind::buffer:
-                          add_memory(from, given);
-                          break;
-                        case argument_kind::local:
-                          // Some drivers refuse a size of zero.
-                          set(target.first, std::max<std::size_t>(given.local_size, 1), nullptr);
-                          local_bytes_ += std::min(given.local_size, ~local_bytes_);
-                          break;
-                        case argument_kind::sampler:
-                          set(target.first, sizeof(cl_sampler), &given.sampler);
-                          break;
-                      }
-                      return 1;
-                    });
+  const auto add_checked = [&]() -> cl_uint {
+    if (given.kind != argument_kind::unchanged) check_argument(target, given);
+    switch (given.kind) {
+      case argument_kind::container:
+        if (!binds_structs(target, given)) return add_container(from, given);
+        add_records(from, given);
+        break;
+      case argument_kind::block:
+        if (!binds_structs(target, given)) return add_block(from, given);
+        add_struct(target, given);
+        break;
+      case argument_kind::value:
+        add_value(target, given);
+        break;
+      case argument_kind::buffer:
+        add_memory(from, given);
+        break;
+      case argument_kind::local:
+        add_local(target, given);
+        break;
+      case argument_kind::sampler:
+        set(target.first, sizeof(cl_sampler), &given.sampler);
+        if (!traced_.empty()) traced_[target.first].is_image_or_sampler = true;
+        break;
+      case argument_kind::unchanged:
+        is_complete_ = false;
+        break;
+    }
+    return 1;
+  };
+  return in_context([&] { return concat(label(), ", ", label(from)); }, add_checked);
+}
+
+void binder::add_local(const argument_slot& target, const argument& given) {
+  const std::size_t bytes = local_bytes_for(target, given);
+  // Some drivers refuse a size of zero.
+  set(target.first, std::max<std::size_t>(bytes, 1), nullptr);
+  local_bytes_ += std::min(bytes, ~local_bytes_);
+}
+
+void binder::add_struct(const argument_slot& target, const argument& given) {
+  const struct_match& matched = match(target, *given.block);
+  const column& structs = matched.layout->columns.front();
+  const std::size_t size = target.value ? device_size(*target.value) : target.struct_size;
+  // PoCL does not check the size of a struct.
+  if (size != 0 && size != structs.stride) {
+    throw error(concat(given.block->display_name(), " has ", structs.stride, " bytes, but ",
+                       target.type_name, " has ", size));
+  }
+  block_bytes_.assign(structs.stride, std::byte{});
+  structs.pack(static_cast<const std::byte*>(given.data), block_bytes_.data());
+  set(target.first, block_bytes_.size(), block_bytes_.data());
+}
+
+void binder::add_records(const origin& from, const argument& given) {
+  const argument_slot& target = *from.target;
+  const struct_match& matched = match(target, given.source->type());
+  const column_use use{0, mode_for(given, target.writes_records)};
+  const std::size_t index =
+      add_uses(from, given.source, given.source->layout_for(*matched.layout), {use});
+  bound_[index].declared = matched.declared;
+  parameters_.push_back({container_parameter::role::structs, target.first, index, from, use});
 }
 
 void binder::add_value(const argument_slot& target, const argument& given) {
@@ -100,9 +162,7 @@ void binder::add_memory(const origin& from, const argument& given) {
 
 cl_uint binder::add_container(const origin& from, const argument& given) {
   const argument_slot& target = *from.target;
-  const access_mode mode = target.read_only   ? access_mode::read
-                           : given.write_only ? access_mode::overwrite
-                                              : access_mode::write;
+  const access_mode mode = mode_for(given, !target.read_only);
   const schema& type = given.source->type();
   if (const field* leaf = column_of(given)) {
     add_column(from, target.first, given.source, type,
@@ -116,7 +176,8 @@ cl_uint binder::add_container(const origin& from, const argument& given) {
 
 void binder::add_column(const origin& from, cl_uint first, const container* source,
                         const schema& type, column_use use) {
-  bound_.push_back({from, source, nullptr, first, &macro_layout(source, type), {use}});
+  const std::size_t index = add_uses(from, source, macro_layout(source, type), {use});
+  parameters_.push_back({container_parameter::role::column, first, index, from, use});
 }
 
 /// No `columns` means all of them.
@@ -131,8 +192,40 @@ cl_uint binder::add_view(const origin& from, cl_uint first, const container* sou
     const bool is_kept = index >= seen.visible_columns && mode == access_mode::overwrite;
     uses.push_back({index, is_kept ? access_mode::write : mode});
   }
-  bound_.push_back({from, source, &seen, first, &layout, std::move(uses)});
-  return static_cast<cl_uint>(seen.visible_columns + (seen.has_planes ? 2 : 1));
+  using role = container_parameter::role;
+  const std::size_t index = add_uses(from, source, layout, uses);
+  cl_uint next = first;
+  parameters_.push_back({role::size, next++, index, from});
+  if (seen.has_planes) parameters_.push_back({role::pitch, next++, index, from});
+  for (const column_use& use : uses.span().first(seen.visible_columns)) {
+    parameters_.push_back({role::column, next++, index, from, use});
+  }
+  return next - first;
+}
+
+std::size_t binder::add_uses(const origin& from, const container* source,
+                             const device_layout& layout, const column_uses& uses) {
+  const auto known = std::ranges::find(bound_, source, &bound_container::source);
+  if (known == bound_.end() || source == nullptr) {
+    bound_.push_back({from, source, &layout, uses});
+    return bound_.size() - 1;
+  }
+  if (known->layout != &layout) {
+    throw error(concat(
+        label(known->from), " needs the same container in the layout ",
+        in_quotes(known->layout->text), ", and this one needs it in ",
+        known->layout->text == layout.text ? "that of another struct" : in_quotes(layout.text),
+        "; a container has one layout at a time, so pass a copy"));
+  }
+  for (const column_use& use : uses) {
+    const auto same = std::ranges::find(known->uses, use.column, &column_use::column);
+    if (same == known->uses.end()) {
+      known->uses.push_back(use);
+    } else if (same->mode != use.mode) {
+      same->mode = access_mode::write;
+    }
+  }
+  return static_cast<std::size_t>(known - bound_.begin());
 }
 
 cl_uint binder::add_block(const origin& from, const argument& given) {
@@ -177,28 +270,36 @@ runtime_ptr binder::known_owner() const {
   return nullptr;
 }
 
-void binder::set_container(bound_container& each, const runtime_ptr& on) {
-  if (each.source != nullptr) each.access.emplace(*each.source, on, *each.layout, each.uses);
-  const cl_ulong size = each.size();
-  const cl_ulong pitch = each.access ? each.access->columns().capacity : 0;
-  cl_uint next = each.first;
-  if (each.view != nullptr) set(next++, sizeof(size), &size);
-  if (each.has_pitch()) set(next++, sizeof(pitch), &pitch);
-  for (const column_use& use : each.visible_uses()) {
-    cl_mem buffer = size > 0 ? each.access->columns()[use.column] : nullptr;
-    set_buffer(next++, {buffer, each.from, use.writes(), true, true});
-    if (traced_.empty() || size == 0) continue;
-    traced_[next - 1].column = {&each.access->store().meter(), each.layout, use.column, size,
-                                use.writes()};
+void binder::set_parameter(const container_parameter& each) {
+  using role = container_parameter::role;
+  const bound_container& owner = bound_[each.container];
+  const std::size_t size = owner.size();
+  if (!each.is_buffer()) {
+    const std::size_t pitch = owner.access ? owner.access->columns().capacity : 0;
+    const cl_ulong number = each.is == role::size ? size : pitch;
+    return set(each.index, sizeof(number), &number);
   }
+  cl_mem buffer = size > 0 ? owner.access->columns()[each.use.column] : nullptr;
+  const bool is_restrict = each.is == role::column || each.from.target->is_restrict;
+  set_buffer(each.index, {buffer, each.from, each.use.writes(), is_restrict, true});
+  if (traced_.empty() || size == 0) return;
+  traced_[each.index].column = {
+      &owner.access->store().meter(), owner.layout, each.use.column, size, each.use.writes(),
+      each.is == role::structs};
 }
 
 void binder::apply(const runtime_ptr& on) {
+  const auto within = [this](const origin& from, auto work) {
+    in_context([&] { return concat(label(), ", ", label(from)); }, work);
+  };
   bool has_exposed_columns = false;
   for (bound_container& each : bound_) {
-    in_context([&] { return concat(label(), ", ", label(each.from)); },
-               [&] { set_container(each, on); });
+    if (each.source == nullptr) continue;
+    within(each.from, [&] { each.access.emplace(*each.source, on, *each.layout, each.uses); });
     has_exposed_columns = has_exposed_columns || (each.size() > 0 && each.access->is_exposed());
+  }
+  for (const container_parameter& each : parameters_) {
+    within(each.from, [&] { set_parameter(each); });
   }
   // Only a column that the program holds can be a sub-buffer, or have one.
   if (has_exposed_columns) {
@@ -230,7 +331,8 @@ void binder::refuse_aliases() {
       if ((a->writes || b->writes) && (a->exclusive || b->exclusive) &&
           a->place.overlaps(b->place)) {
         throw error(concat(label(), ": ", label(a->from), " and ", label(b->from),
-                           " share a buffer, which the kernel may write. Columns are restrict, so "
+                           " share a buffer, which the kernel may write. One of them is restrict, "
+                           "as every column is, so "
                            "bind it once, or pass a copy"));
       }
     }
@@ -238,17 +340,25 @@ void binder::refuse_aliases() {
 }
 
 launch_outputs binder::outputs() const {
-  launch_outputs result;
+  launch_outputs result{.is_complete = is_complete_};
   for (const bound_buffer& each : buffers_) {
-    const bool is_image = each.from.target->kind == slot_kind::image;
-    if (each.writes && !each.is_column && !is_image) result.buffers.push_back(each.buffer);
+    if (each.writes && !each.is_column && is_plain_buffer(each.buffer)) {
+      result.buffers.push_back(each.buffer);
+    }
   }
   for (const bound_container& each : bound_) {
     if (each.size() == 0 || !each.uses.any_write()) continue;
-    const cl_uint first = each.first + (each.view != nullptr ? 1 : 0) + (each.has_pitch() ? 1 : 0);
-    result.containers.push_back({label(each.from), each.access->columns(), each.size(),
-                                 each.visible_uses(), first,
-                                 each.has_pitch() ? std::optional(each.first + 1) : std::nullopt});
+    written_columns& written = result.containers.emplace_back(
+        written_columns{label(each.from), each.access->columns(), each.size(), each.declared});
+    for (const container_parameter& parameter : parameters_) {
+      if (&bound_[parameter.container] != &each) continue;
+      if (parameter.is_buffer()) written.parameters.emplace(parameter.use.column, parameter.index);
+      if (parameter.is == container_parameter::role::pitch)
+        written.pitches.push_back(parameter.index);
+    }
+    for (const column_use& use : each.uses) {
+      if (written.parameters.contains(use.column)) written.uses.push_back(use);
+    }
   }
   return result;
 }
@@ -260,10 +370,10 @@ void binder::hand_over() {
     each.access->store().expose();
   }
   commit({});
-  for (const bound_container& each : bound_) {
-    if (each.size() == 0) continue;
-    column_store& store = each.access->store();
-    store.holds().add(store.owner().stream(), {kernel_, each.first}, each.visible_uses());
+  for (const container_parameter& each : parameters_) {
+    if (!each.is_buffer() || bound_[each.container].size() == 0) continue;
+    column_store& store = bound_[each.container].access->store();
+    store.holds().add(store.owner().stream(), {kernel_, each.index}, {&each.use, 1});
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "launch/checked_launch.hpp"
 #include "launch/signature.hpp"
+#include "layout/struct_match.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/trace.hpp"
 #include "storage/device_access.hpp"
@@ -27,6 +28,8 @@ class binder {
 
   /// `kernel "dim"`, to begin a message.
   [[nodiscard]] std::string label() const;
+  /// `kernel "dim", argument 1 ("lights")`.
+  [[nodiscard]] std::string label(const argument_slot& target, std::size_t position) const;
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   /// Each parameter as last set. Empty unless a tracer is active.
@@ -35,11 +38,18 @@ class binder {
   void reset() noexcept;
 
   /// Sets the argument at once, unless it holds a container. Returns how many parameters it fills.
-  /// A argument_slot of unknown kind takes whatever it is given. It must outlive `apply`.
+  /// A slot of unknown kind takes whatever it is given. It must outlive `apply`.
   cl_uint add(const argument_slot& target, const argument& given);
+
+  /// How the latest records for this slot were matched; null if it has had none.
+  [[nodiscard]] const struct_match* latest_match(const argument_slot& target) const noexcept;
+  /// `match_for`, remembered.
+  const struct_match& match(const argument_slot& target, const schema& host);
 
   /// The queue of the first container that has one, or null.
   [[nodiscard]] runtime_ptr known_owner() const;
+  /// False if the program has set some of the arguments itself.
+  [[nodiscard]] bool is_complete() const noexcept { return is_complete_; }
   [[nodiscard]] bool has_containers() const noexcept;
   [[nodiscard]] std::size_t local_bytes() const noexcept { return local_bytes_; }
 
@@ -58,19 +68,27 @@ class binder {
     const block_handle* member = nullptr;
   };
 
-  /// A container's parameters: its size and pitch if it is a view, then one for each visible use.
+  /// All that one launch does with a container, however many arguments name it.
   struct bound_container {
-    origin from;
+    origin from;  ///< The first such argument.
     const container* source;
-    const device_layout* view;  ///< Null if the container fills one pointer.
-    cl_uint first;
     const device_layout* layout;
-    column_uses uses;
+    column_uses uses{};
+    const schema* declared = nullptr;       ///< The kernel's struct, if column 0 holds those.
     std::optional<device_access> access{};  ///< `apply` opens it, unless `source` is null.
 
     [[nodiscard]] std::size_t size() const noexcept { return access ? source->size() : 0; }
-    [[nodiscard]] bool has_pitch() const;
-    [[nodiscard]] std::span<const column_use> visible_uses() const;
+  };
+
+  /// A parameter that `apply` sets.
+  struct container_parameter {
+    enum class role : std::uint8_t { size, pitch, column, structs } is;
+    cl_uint index;
+    std::size_t container;
+    origin from;
+    column_use use{};
+
+    [[nodiscard]] bool is_buffer() const noexcept { return is >= role::column; }
   };
 
   struct bound_buffer {
@@ -90,11 +108,17 @@ class binder {
   void add_memory(const origin& from, const argument& given);
   cl_uint add_container(const origin& from, const argument& given);
   cl_uint add_block(const origin& from, const argument& given);
+  void add_local(const argument_slot& target, const argument& given);
+  void add_struct(const argument_slot& target, const argument& given);
+  void add_records(const origin& from, const argument& given);
   cl_uint add_view(const origin& from, cl_uint first, const container* source, const schema& view,
                    std::span<const std::size_t> columns, access_mode mode);
   void add_column(const origin& from, cl_uint first, const container* source, const schema& type,
                   column_use use);
-  void set_container(bound_container& each, const runtime_ptr& on);
+  /// Returns the container's index in `bound_`.
+  std::size_t add_uses(const origin& from, const container* source, const device_layout& layout,
+                       const column_uses& uses);
+  void set_parameter(const container_parameter& each);
   void refuse_aliases();
   void refuse_large_constants(const capabilities& caps) const;
 
@@ -102,8 +126,11 @@ class binder {
   std::string name_;
   std::size_t position_ = 0;
   std::size_t local_bytes_ = 0;
+  bool is_complete_ = true;
   std::vector<bound_container> bound_;
+  std::vector<container_parameter> parameters_;
   std::vector<bound_buffer> buffers_;
+  std::vector<const struct_match*> matches_;  ///< By the first parameter of a slot.
   std::vector<std::byte> block_bytes_;
   std::vector<traced_parameter> traced_;
 };

@@ -1,9 +1,10 @@
 #include "launch/build_report.hpp"
 
 #include "layout/grouped_layout.hpp"
-#include "runtime/build_options.hpp"
+#include "schema/names.hpp"
 #include "schema/schema.hpp"
 #include "schema/text.hpp"
+#include "source/build_options.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -87,15 +88,6 @@ void find_suspects(const node& record, std::string_view blamed, suspects& found)
   }
 }
 
-// These cannot be typed.
-std::string without_unnamed_scopes(std::string text) {
-  for (const std::string_view scope : {"{anonymous}::", "(anonymous namespace)::"}) {
-    for (std::size_t at = 0; (at = text.find(scope)) != std::string::npos;)
-      text.erase(at, scope.size());
-  }
-  return text;
-}
-
 std::string three_lane_advice(std::string_view log, std::string_view blamed,
                               std::span<const prelude_type> types) {
   // A mismatch names the types, except where no overload of a built-in fits.
@@ -110,14 +102,13 @@ std::string three_lane_advice(std::string_view log, std::string_view blamed,
   }
   std::string text;
   for (const auto& [owner, members] : found) {
-    text += concat("\n  template <> struct clsoa::record_traits<", owner,
-                   "> { static constexpr auto options = clsoa::options(clsoa::vec3(",
-                   join(members, ", "), ")); };");
+    text += traits_line(
+        owner, concat("auto options = clsoa::options(clsoa::vec3(", join(members, ", "), "))"));
   }
   if (text.empty()) return "";
   return "\ncl_float3 is the same C++ type as cl_float4, and likewise for the other scalars, so "
          "kernels see four lanes. For the members that have three, add:" +
-         without_unnamed_scopes(text);
+         text;
 }
 
 std::string adoption_advice(std::string_view log, std::span<const prelude_type> types) {
@@ -145,6 +136,20 @@ std::string name_advice(std::string_view log, std::span<const prelude_type> type
       continue;
     return concat("\nThe prelude defines ", name, ". If the source does too, remove that or use ",
                   "clsoa::adopt; if OpenCL C does, give the record a record_traits::name");
+  }
+  return "";
+}
+
+/// `typedef struct _Ray {...} Ray;` gives a type that C++ calls _Ray.
+std::string tag_advice(std::string_view blamed, std::span<const prelude_type> types) {
+  for (const prelude_type& each : types) {
+    const std::string& name = each.type->root.type_name;
+    const std::size_t first = std::min(name.find_first_not_of('_'), name.size());
+    const std::string bare = name.substr(first, name.find_last_not_of('_') + 1 - first);
+    if (bare.empty() || bare == name || !mentions(blamed, bare)) continue;
+    return concat(
+        "\nKernels know a type by its struct's tag, here ", name, ". To call it ", bare,
+        ", add:", traits_line(each.type->display_name(), "auto name = " + in_quotes(bare)));
   }
   return "";
 }
@@ -206,9 +211,10 @@ std::string meaning_in(const schema& type, std::string_view name) {
 
 bool is_adoption_failure(std::string_view log) { return contains(log, "missing field"); }
 
+bool drops_const(std::string_view log) { return contains(log, "discards qualifiers"); }
+
 std::string explain_options(const std::string& options, std::span<const prelude_type> types) {
-  for (const std::string& definition : preprocessor_options_in(options).definitions) {
-    const std::string macro = definition.substr(0, definition.find_first_of("=("));
+  for (const std::string& macro : source::preprocessor_options_in(options).macros) {
     for (const prelude_type& each : types) {
       const std::string meaning = meaning_in(*each.type, macro);
       if (!meaning.empty())
@@ -251,8 +257,8 @@ std::string explain_failure(const std::string& log, std::string_view source,
       report += concat("\n  ", at->line, " | ", text);  // PoCL does not quote.
   }
   return concat(report, three_lane_advice(log, blamed, types), adoption_advice(log, types),
-                name_advice(log, types), layout_advice(blamed, types), macro_advice(log),
-                driver_advice(log));
+                name_advice(log, types), tag_advice(blamed, types), layout_advice(blamed, types),
+                macro_advice(log), driver_advice(log));
 }
 
 }  // namespace clsoa::detail

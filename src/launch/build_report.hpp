@@ -21,6 +21,9 @@ std::string renumber_log(const std::string& log, std::size_t skipped);
 /// Whether a struct that SOA_ADOPT names has a member that the host's lacks.
 bool is_adoption_failure(std::string_view log);
 
+/// Whether the compiler found a pointer that loses its `const`.
+bool drops_const(std::string_view log);
+
 /// The log, the lines it blames, and advice where the cause is a known one.
 std::string explain_failure(const std::string& log, std::string_view source,
                             std::span<const prelude_type> types);

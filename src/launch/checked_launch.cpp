@@ -5,6 +5,7 @@
 #include "schema/text.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 namespace clsoa::detail {
@@ -38,13 +39,12 @@ class trial_columns {
     const auto set = [kernel](cl_uint index, const argument_bytes& value) {
       check(clSetKernelArg(kernel, index, value.size, value.data), "setting an argument");
     };
-    if (target_.pitch_parameter) set(*target_.pitch_parameter, cl_ulong{copies_.capacity});
-    cl_uint next = target_.first_parameter;
+    for (const cl_uint index : target_.pitches) set(index, cl_ulong{copies_.capacity});
+    for (const auto& [column, index] : target_.parameters) set(index, copies_[column]);
     for (const column_use& use : target_.uses) {
       cl_mem buffer = copies_.buffers[use.column].get();
       stream_.fill(buffer, {&marker, 1}, 0, copies_.bytes(use.column));
       if (use.reads()) copy_column(stream_, target_.device, copies_, use.column, target_.size);
-      set(next++, buffer);
     }
   }
 
@@ -67,6 +67,7 @@ class trial_columns {
                     });
       if (use.reads()) continue;
       for_each_lane(use.column, {0, target_.size}, [&](const lane_place& at) {
+        if (at.leaf->is_bytes) return;  // A union is seldom written whole.
         if (is_first) always_marked_.push_back(true);
         always_marked_[lane] = always_marked_[lane] && is_marked(at);
         if (always_marked_[lane++] && !unwritten_) unwritten_ = at;
@@ -89,7 +90,20 @@ class trial_columns {
   }
 
  private:
-  [[nodiscard]] const schema& type() const { return copies_.type(); }
+  [[nodiscard]] const schema& type() const {
+    return target_.declared != nullptr &&
+                   target_.declared->record_size() == copies_.layout->columns[0].stride
+               ? *target_.declared
+               : copies_.type();
+  }
+
+  /// Where the fields that the kernel knows of lie in a column.
+  [[nodiscard]] std::vector<placement> parts_of(std::size_t index) const {
+    if (&type() == &copies_.type()) return copies_.layout->columns[index].parts;
+    std::vector<placement> parts;
+    for (const field& leaf : type().fields) parts.push_back(host_layout(type()).place(leaf));
+    return parts;
+  }
 
   [[nodiscard]] std::string name_of(const lane_place& at) const {
     return concat(type().display_name(*at.leaf), " of record ", at.record);
@@ -102,8 +116,9 @@ class trial_columns {
 
   template <class Visit>
   void for_each_lane(std::size_t index, record_range records, Visit visit) const {
+    const std::vector<placement> parts = parts_of(index);
     for (std::size_t record = records.first; record < records.end(); ++record) {
-      for (const placement& part : copies_.layout->columns[index].parts) {
+      for (const placement& part : parts) {
         const field& leaf = *part.leaf;
         for (std::size_t k = 0; k < leaf.elements; ++k) {
           const std::size_t element = part.address(record, k, copies_.capacity);
@@ -179,7 +194,13 @@ event launch_checked(runtime& owner, cl_kernel kernel, std::size_t work_items,
     return found;
   };
   // The kernel may have written the marker's very value, which a run with another marker shows.
-  if (leaves_marker(std::byte{0xA5})) {
+  const bool is_in_doubt = leaves_marker(std::byte{0xA5});
+  if (is_in_doubt && !outputs.is_complete) {
+    static std::atomic_flag told;
+    say_unchecked(told,
+                  "part of a write_only argument seems unwritten; to be sure, give every argument "
+                  "to set_arg, so that the kernel can be run twice");
+  } else if (is_in_doubt) {
     for (const saved_buffer& each : saved) each.restore(stream);
     leaves_marker(std::byte{0x5A});
     for (const trial_columns& each : trials) each.refuse_unwritten();

@@ -7,8 +7,7 @@
 
 #include <cstddef>
 #include <functional>
-#include <optional>
-#include <span>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,14 +18,16 @@ struct written_columns {
   std::string label;  ///< Names the argument, for messages.
   const device_columns& device;
   std::size_t size;
-  std::span<const column_use> uses;
-  cl_uint first_parameter;  ///< The other columns follow it.
-  std::optional<cl_uint> pitch_parameter;
+  const schema* declared;  ///< The kernel's struct, if column 0 holds those.
+  column_uses uses{};
+  std::multimap<std::size_t, cl_uint> parameters{};  ///< By column.
+  std::vector<cl_uint> pitches{};
 };
 
 struct launch_outputs {
-  std::vector<written_columns> containers;
-  std::vector<cl_mem> buffers;  ///< The program's own, which the kernel may write too.
+  std::vector<written_columns> containers{};
+  std::vector<cl_mem> buffers{};  ///< The program's own, which the kernel may write too.
+  bool is_complete = true;        ///< False if the kernel may write buffers that are not listed.
 };
 
 /// Runs the kernel on copies of the containers' columns, with spare records after them, and waits.

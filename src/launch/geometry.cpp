@@ -123,6 +123,11 @@ launch_grid resolve_grid(launch_grid grid, const group_limits& limits) {
                   CL_INVALID_GLOBAL_WORK_SIZE);
     }
   }
+  if (grid.offset.dimensions != 0 && grid.offset.dimensions != dimensions) {
+    throw error(concat("an offset of ", spelled(grid.offset), " has other dimensions than ",
+                       spelled(grid.global), " work-items"),
+                CL_INVALID_GLOBAL_OFFSET);
+  }
   if (grid.local.dimensions == 0) {
     if (limits.required[0] != 0) {
       grid.local.dimensions = dimensions;

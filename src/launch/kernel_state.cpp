@@ -1,175 +1,137 @@
-#include "launch/binder.hpp"
-#include "launch/geometry.hpp"
-#include "launch/program_state.hpp"
-#include "runtime/check_mode.hpp"
-#include "runtime/scope_exit.hpp"
+// What a clsoa::kernel and its copies share.
+
+#include "launch/argument_checks.hpp"
+#include "launch/built_kernel.hpp"
+#include "launch/stored_argument.hpp"
+#include "launch/struct_binding.hpp"
 #include "schema/text.hpp"
 
 #include <clsoa/detail/program_core.hpp>
 
-#include <algorithm>
 #include <mutex>
+#include <optional>
+#include <utility>
 
 namespace clsoa::detail {
 namespace {
 
-handle<cl_kernel> create_kernel(const program_state& program, const std::string& name) {
-  cl_int status = CL_SUCCESS;
-  handle kernel(clCreateKernel(program.get(), name.c_str(), &status));
-  if (status == CL_INVALID_KERNEL_NAME) {
-    std::string names = query<std::string>(clGetProgramInfo, program.get(),
-                                           cl_program_info{CL_PROGRAM_KERNEL_NAMES});
-    std::replace(names.begin(), names.end(), ';', ' ');
-    throw error(concat("there is no kernel ", in_quotes(name), " (", status_name(status),
-                       "); the program has: ", names.empty() ? "none" : names),
-                status);
-  }
-  check(status, concat("creating kernel ", in_quotes(name)));
-  return kernel;
-}
-
-std::vector<argument_slot> slots_of(const program_state& program, cl_kernel kernel) {
-  std::optional<std::vector<argument_slot>> slots = read_signature(kernel);
-  if (!slots) {
-    throw error(
-        "the driver gives no argument information, so nothing can be checked; use "
-        "clsoa::set_args, which needs none",
-        CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
-  }
-  program.complete(*slots);
-  return std::move(*slots);
-}
-
-/// No CPU driver enforces these limits, so a program would fail only when moved to another.
-void check_parameter_space(const program_state& program, const std::vector<argument_slot>& slots) {
-  const capabilities& caps = program.owner()->caps();
-  const auto constants =
-      static_cast<std::size_t>(std::ranges::count(slots, true, &argument_slot::is_constant));
-  if (constants > caps.max_constant_parameters) {
-    throw error(concat("it has ", constants, " constant pointers, but ", in_quotes(caps.name),
-                       " allows ", caps.max_constant_parameters, "; make some global const"));
-  }
-  std::size_t count = 0;
-  std::size_t bytes = 0;
-  for (const argument_slot& each : slots) {
-    count += each.count;
-    bytes += each.pointers * caps.pointer_size;
-    std::size_t values = each.count - each.pointers;
-    if (each.kind == slot_kind::block) {
-      bytes += program.block_size(each);
-      --values;
-    }
-    bytes += values * (each.value ? device_size(*each.value) : sizeof(cl_ulong));
-  }
-  if (bytes <= caps.max_parameter_bytes && count <= caps.max_parameters()) return;
-  throw error(concat("it needs ", count, " parameters in ", bytes, " bytes, but ",
-                     in_quotes(caps.name), " allows ", caps.max_parameters(), " in ",
-                     caps.max_parameter_bytes,
-                     " bytes. Bind fewer fields with subset() or field(), merge columns with "
-                     "clsoa::together, or move a block's arrays into a buffer"));
+built_kernel with_signature(const program_state& program, const handle<cl_kernel>& kernel,
+                            const std::string& name) {
+  return {program, kernel, name,
+          in_context([&] { return concat("kernel ", in_quotes(name)); },
+                     [&] { return program.signature_of(kernel.get(), name); })};
 }
 
 }  // namespace
 
 class kernel_state {
  public:
-  kernel_state(program_state& program, const std::string& name)
-      : owner_(program.owner()),
-        kernel_(create_kernel(program, name)),
-        binder_(kernel_.get(), name),
-        slots_(named([&] { return slots_of(program, kernel_.get()); })),
-        limits_(*owner_, kernel_.get(), program.private_copies().of(slots_)) {
-    named([&] {
-      check_parameter_space(program, slots_);
-      check_local_memory();
-    });
-  }
+  kernel_state(std::shared_ptr<program_state> program, const handle<cl_kernel>& kernel,
+               const std::string& name)
+      : program_(std::move(program)),
+        original_(with_signature(*program_, kernel, name)),
+        stored_(slots().size()) {}
 
-  [[nodiscard]] cl_kernel get() const noexcept { return kernel_.get(); }
+  [[nodiscard]] cl_kernel get() const noexcept { return original_.get(); }
 
-  event launch(const launch_grid& asked, std::span<const argument> arguments) {
-    const launch_grid grid = named([&] {
-      check_count(arguments.size());
-      return resolve_grid(asked, limits_);
-    });
-    const bool is_empty = std::count(grid.global.sizes.begin(), grid.global.sizes.end(), 0U) > 0;
-
-    owner_->stream().log().throttle();
+  event launch(const launch_grid& grid, std::span<const argument> arguments) {
+    if (arguments.size() != slots().size()) refuse_count(concat("got ", arguments.size()));
+    program_->owner()->stream().log().throttle();
     // Arguments are the kernel's own state until it is enqueued.
     const std::scoped_lock lock(mutex_);
-    const scope_exit reset([this] { binder_.reset(); });
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-      binder_.add(slots_[index], arguments[index]);
-    }
-    named([&] { check_local_memory(); });
-    if (is_empty) return owner_->stream().marker();  // Some drivers refuse an empty launch.
-
-    binder_.apply(owner_);
-    event done = named([&] {
-      if (!is_checking()) return enqueue(grid);
-      const std::size_t items = grid.global.sizes[0] * grid.global.sizes[1] * grid.global.sizes[2];
-      return launch_checked(*owner_, get(), items, binder_.outputs(),
-                            [&] { return enqueue(grid); });
-    });
-    binder_.commit(done);
-    return done;
+    return original_.launch(grid, arguments, {});
   }
+
+  void store(std::size_t index, const argument& given) {
+    if (index >= slots().size()) refuse_count(concat("so there is no index ", index));
+    const std::scoped_lock lock(mutex_);
+    const argument_slot& target = slots()[index];
+    in_argument(index, [&] {
+      check_argument(target, given);
+      if (binds_structs(target, given)) original_.arguments().match(target, record_of(given));
+    });
+    stored_[index] = stored_argument(given);
+  }
+
+  event launch_stored(const launch_grid& grid, std::span<const cl_event> wait_list) {
+    program_->owner()->stream().log().throttle();
+    const std::scoped_lock lock(mutex_);
+    arguments_.clear();
+    for (std::size_t index = 0; index < stored_.size(); ++index) {
+      in_argument(index, [&] { arguments_.push_back(stored_at(index)); });
+    }
+    return original_.launch(grid, arguments_, wait_list);
+  }
+
+  std::string explanation() {
+    const std::scoped_lock lock(mutex_);
+    std::string text;
+    for (const argument_slot& each : slots()) {
+      const struct_match* const match = original_.arguments().latest_match(each);
+      const bool points_to_structs = each.kind == slot_kind::pointer && !each.value;
+      if (match == nullptr && !points_to_structs) continue;
+      text += concat(
+          each.name.empty() ? concat("parameter ", each.first) : each.name, ": ",
+          match == nullptr ? "it has not been given a container" : describe_match(each, *match),
+          match != nullptr && each.kind != slot_kind::value ? "; layout declared" : "", '\n');
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string latest_source() const { return program_->source(); }
 
  private:
+  [[nodiscard]] const std::vector<argument_slot>& slots() const { return original_.slots(); }
+
   template <class Work>
-  std::invoke_result_t<Work> named(Work work) {
-    return in_context([this] { return binder_.label(); }, work);
+  void in_argument(std::size_t index, Work work) {
+    in_context([&] { return original_.arguments().label(slots()[index], index + 1); }, work);
   }
 
-  event enqueue(const launch_grid& grid) {
-    const std::span global(grid.global.sizes.data(), grid.global.dimensions);
-    const std::size_t* local = grid.local.dimensions > 0 ? grid.local.sizes.data() : nullptr;
-    try {
-      if (tracer* trace = tracing()) {
-        return trace->launch(
-            {owner_->stream(), get(), binder_.name(), false, global, local, binder_.traced()});
-      }
-      return owner_->stream().launch(get(), grid.global.dimensions, global.data(), local);
-    } catch (const error& failure) {
-      // The failure of an earlier command is reported here too, in other words.
-      if (std::string_view(failure.what()).starts_with("clsoa: launching")) {
-        explain_refused_group(grid.local, limits_, failure.status());
-      }
-      throw;
-    }
+  [[nodiscard]] argument stored_at(std::size_t index) const {
+    if (const std::optional<stored_argument>& stored = stored_[index]) return stored->get();
+    if (program_->is_programs_own()) return {.kind = argument_kind::unchanged};
+    throw error(concat("it is not set; call set_arg(", index, ", ...)"), CL_INVALID_KERNEL_ARGS);
   }
 
-  void check_count(std::size_t given) const {
-    if (given == slots_.size()) return;
+  [[noreturn]] void refuse_count(std::string_view found) {
     std::vector<std::string> names;
-    names.reserve(slots_.size());
-    for (const argument_slot& each : slots_) names.push_back(each.name);
-    throw error(concat("expected ", slots_.size(),
-                       slots_.size() == 1 ? " argument (" : " arguments (", join(names, ", "),
-                       "), got ", given));
+    for (const argument_slot& each : slots()) names.push_back(each.name.empty() ? "?" : each.name);
+    throw error(concat(original_.arguments().label(), ": expected ", names.size(),
+                       names.size() == 1 ? " argument (" : " arguments (", join(names, ", "), "), ",
+                       found));
   }
 
-  // PoCL aborts rather than report this.
-  void check_local_memory() const {
-    const std::size_t present = owner_->caps().local_memory;
-    const std::size_t asked = binder_.local_bytes();
-    if (asked <= present && limits_.local_memory <= present - asked) return;
-    throw error(concat("it declares ", limits_.local_memory,
-                       " bytes of local memory and its arguments ask for ", asked,
-                       ", but the device has ", present),
-                CL_OUT_OF_RESOURCES);
-  }
-
-  runtime_ptr owner_;
-  handle<cl_kernel> kernel_;
+  std::shared_ptr<program_state> program_;
   std::mutex mutex_;
-  binder binder_;
-  std::vector<argument_slot> slots_;
-  group_limits limits_;
+  built_kernel original_;
+  std::vector<std::optional<stored_argument>> stored_;
+  std::vector<argument> arguments_;  ///< Kept so that `enqueue` does not allocate.
 };
 
-std::shared_ptr<kernel_state> find_kernel(program_state& program, std::string_view name) {
-  return std::make_shared<kernel_state>(program, std::string(name));
+std::shared_ptr<kernel_state> find_kernel(std::shared_ptr<program_state> program,
+                                          std::string_view name) {
+  const handle<cl_kernel> kernel = create_kernel(program->get(), std::string(name));
+  return std::make_shared<kernel_state>(std::move(program), kernel, std::string(name));
+}
+
+std::shared_ptr<kernel_state> adopt_kernel(const runtime_ptr& on, cl_kernel kernel) {
+  if (kernel == nullptr) throw error("the kernel's handle is null", CL_INVALID_KERNEL);
+  const auto name =
+      query<std::string>(clGetKernelInfo, kernel, cl_kernel_info{CL_KERNEL_FUNCTION_NAME});
+  if (query<cl_context>(clGetKernelInfo, kernel, cl_kernel_info{CL_KERNEL_CONTEXT}) !=
+      on->context()) {
+    throw error(concat("kernel ", in_quotes(name),
+                       " belongs to another context than the queue; give it clsoa::queue(the "
+                       "program's own queue)"),
+                CL_INVALID_CONTEXT);
+  }
+  return std::make_shared<kernel_state>(program_of(on, kernel), handle<cl_kernel>::retain(kernel),
+                                        name);
+}
+
+void refuse_empty_kernel() {
+  throw error("this clsoa::kernel is empty; assign it a program's kernel first", CL_INVALID_KERNEL);
 }
 
 cl_kernel native_of(const kernel_state& kernel) noexcept { return kernel.get(); }
@@ -177,5 +139,17 @@ cl_kernel native_of(const kernel_state& kernel) noexcept { return kernel.get(); 
 event launch(kernel_state& kernel, const launch_grid& grid, std::span<const argument> arguments) {
   return kernel.launch(grid, arguments);
 }
+
+void store_argument(kernel_state& kernel, std::size_t index, const argument& given) {
+  kernel.store(index, given);
+}
+
+event launch_stored(kernel_state& kernel, const launch_grid& grid,
+                    std::span<const cl_event> wait_list) {
+  return kernel.launch_stored(grid, wait_list);
+}
+
+std::string explanation_of(kernel_state& kernel) { return kernel.explanation(); }
+std::string latest_source_of(kernel_state& kernel) { return kernel.latest_source(); }
 
 }  // namespace clsoa::detail

@@ -1,88 +1,99 @@
 #include "launch/parameter_types.hpp"
 
 #include "runtime/compiler.hpp"
-#include "schema/schema.hpp"
 #include "schema/text.hpp"
+#include "source/declared_schema.hpp"
 
-#include <array>
-#include <sstream>
+#include <algorithm>
 #include <vector>
 
 namespace clsoa::detail {
 namespace {
 
-bool needs_probe(const argument_slot& target) {
-  const std::string& name = target.type_name;
-  // Arrays and structs without a name are reported in forms that cannot be compiled.
-  if (target.value || name.empty() || name.find_first_of("([,") != name.npos) return false;
-  if (target.kind == slot_kind::value) return true;
-  return target.kind == slot_kind::pointer && name != "void" && !name.starts_with("struct ") &&
-         !name.starts_with("union ");
+std::vector<std::uint64_t> run_probe(const runtime& owner, std::string_view text,
+                                     const std::string& options, std::string_view name,
+                                     std::size_t count) {
+  // The first build has reported the warnings, and -Werror must not fail the probe.
+  const handle<cl_program> program =
+      compile(owner, std::string(text), options + " -w")
+          .take("a probe of the kernels' types", [](const std::string& log) { return '\n' + log; });
+  library_kernel kernel(owner, program.get(), std::string(name));
+  std::vector<std::uint64_t> values(std::max<std::size_t>(count, 1));
+  const std::span bytes = std::as_writable_bytes(std::span(values));
+  const memory buffer = create("creating a buffer", clCreateBuffer, owner.context(),
+                               cl_mem_flags{CL_MEM_WRITE_ONLY}, bytes.size(), nullptr);
+  // A queue of its own keeps the probe from waiting for the program's work.
+  const command_stream stream(owner.context(), owner.device());
+  cl_mem raw = buffer.get();
+  const argument_bytes argument(raw);
+  kernel.run(stream, 1, 1, {&argument, 1});
+  stream.read_now(raw, 0, bytes);
+  stream.confirm(0);
+  return values;
 }
 
-std::vector<argument_slot> slots_of_all_kernels(cl_program program) {
-  std::vector<argument_slot> all;
-  std::istringstream names(
-      query<std::string>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_KERNEL_NAMES}));
-  for (std::string name; std::getline(names, name, ';');) {
-    cl_int status = CL_SUCCESS;
-    const handle kernel(clCreateKernel(program, name.c_str(), &status));
-    // A kernel that the driver cannot use must not keep the others from running.
-    if (status == CL_INVALID_KERNEL_NAME || status == CL_INVALID_KERNEL_DEFINITION) continue;
-    check(status, concat("creating kernel ", in_quotes(name)));
-    if (const auto slots = read_signature(kernel.get())) {
-      all.insert(all.end(), slots->begin(), slots->end());
-    }
+bool has_named_type(const argument_slot& slot) {
+  const bool has_type = slot.kind == slot_kind::value || slot.kind == slot_kind::pointer ||
+                        slot.kind == slot_kind::local;
+  return has_type && !slot.value && slot.type_name != "void";
+}
+
+void take_declaration(argument_slot& slot, const source::data_type& type) {
+  if (type.kind == source::type_kind::value) {
+    slot.value = type.value;
+  } else if (type.size > 0) {
+    slot.declared = &source::declared_schema(type);
+    slot.declared_members = &source::declared_schema(type, source::union_fields::each_member);
+    slot.struct_size = type.size;
   }
-  return all;
+}
+
+/// For a type whose declaration could not be read.
+void ask_driver_about(argument_slot& slot, source_reader& reader) {
+  // Arrays and structs without a name are reported in forms that cannot be compiled.
+  if (slot.type_name.empty() || slot.type_name.find_first_of("([,") != std::string::npos) return;
+  if (!slot.type_name.starts_with("struct ") && !slot.type_name.starts_with("union ")) {
+    const std::optional<value_type> value = reader.value_type_of(slot.type_name);
+    slot.is_unresolved = !value && !slot.is_programs_own;
+    if (value && value->lanes > 0) slot.value = value;
+    if (!value || slot.value) return;
+  }
+  slot.struct_size = reader.size_of(slot.type_name).value_or(0);
 }
 
 }  // namespace
 
-parameter_types::parameter_types(const runtime& owner, cl_program built, const std::string& source,
-                                 const std::string& options,
-                                 std::span<const prelude_type> records) {
-  for (const prelude_type& each : records) {
-    if (each.type->handles.empty()) known_.try_emplace(each.type->root.type_name);
-  }
-  std::map<std::string, bool> is_passed_by_value;
-  for (const argument_slot& each : slots_of_all_kernels(built)) {
-    const bool by_value = each.kind == slot_kind::value;
-    if (!needs_probe(each) || (!by_value && known_.contains(each.type_name))) continue;
-    is_passed_by_value[each.type_name] |= by_value;
-  }
-  if (is_passed_by_value.empty()) return;
-
-  std::vector<probed_name> names;
-  names.reserve(is_passed_by_value.size());
-  for (const auto& [name, by_value] : is_passed_by_value) {
-    names.push_back({name, by_value});
-    known_.erase(name);
-  }
-  // The first build has reported the warnings, and -Werror must not fail the probe.
-  const compilation probe = compile(owner, source + type_probe_source(names), options + " -w");
-  if (probe.status == CL_BUILD_PROGRAM_FAILURE) {
-    failure_ = "clsoa could not find out what the kernels' typedefs stand for:\n" + probe.log;
-    return;
-  }
-  check(probe.status, "building a probe for the kernels' typedefs");
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    const handle<cl_kernel> kernel = create("creating a kernel", clCreateKernel,
-                                            probe.program.get(), type_probe_name(index).c_str());
-    const auto answer = query<std::array<std::size_t, 3>>(
-        clGetKernelWorkGroupInfo, kernel.get(), owner.device(),
-        cl_kernel_work_group_info{CL_KERNEL_COMPILE_WORK_GROUP_SIZE});
-    if (answer[0] > 0) known_[names[index].name] = decode_type_probe(answer);
-  }
+std::unique_ptr<source_reader> make_reader(const runtime& owner, const std::string& text,
+                                           const std::string& options) {
+  // Unless the options define the prelude's own switches, no driver does, which saves a probe.
+  return std::make_unique<source_reader>(
+      text, "-UCLSOA_NEVER_SYNCHRONIZES -UCLSOA_AVOID_COPIES " + options,
+      [&owner, options](std::string_view probe, std::string_view name, std::size_t count) {
+        return run_probe(owner, probe, options, name, count);
+      },
+      owner.caps().pointer_size * 8);
 }
 
-void parameter_types::resolve(argument_slot& target) const {
-  if (!needs_probe(target)) return;
-  const auto found = known_.find(target.type_name);
-  target.is_unresolved = found == known_.end();
-  if (target.is_unresolved) return;
-  target.value = found->second.value;
-  target.struct_size = found->second.size;
+void resolve_types(source_reader* reader, const std::string& kernel,
+                   std::span<argument_slot> slots) {
+  if (std::ranges::none_of(slots, has_named_type)) return;
+  const declared_kernel declared =
+      reader != nullptr ? reader->kernel(kernel) : declared_kernel{{}, "the driver has no source"};
+  const bool is_read = declared.parameters.size() == slots.back().first + slots.back().count;
+  for (argument_slot& slot : slots) {
+    if (!has_named_type(slot)) continue;
+    const declared_parameter* const parameter =
+        is_read ? &declared.parameters[slot.first] : nullptr;
+    if (parameter != nullptr && parameter->type != nullptr) {
+      take_declaration(slot, *parameter->type);
+      continue;
+    }
+    slot.doubt = parameter != nullptr ? parameter->doubt
+                 : declared.fault.empty()
+                     ? "the source has other parameters than the driver reports"
+                     : declared.fault;
+    if (reader != nullptr) ask_driver_about(slot, *reader);
+  }
 }
 
 }  // namespace clsoa::detail

@@ -1,36 +1,25 @@
 #pragma once
 
-#include "codegen/type_probe.hpp"
+// Drivers report the name of a parameter's type, but not what the name stands for.
+
+#include "codegen/source_reader.hpp"
 #include "launch/signature.hpp"
 #include "runtime/runtime.hpp"
 
-#include <clsoa/detail/prelude.hpp>
-
-#include <map>
+#include <memory>
 #include <span>
 #include <string>
 
 namespace clsoa::detail {
 
-/// What the typedefs among a program's kernel parameters stand for, which drivers do not report.
-class parameter_types {
- public:
-  parameter_types() = default;
+/// A reader of the program that was built from `text` with exactly these options. It asks the
+/// device of `owner`, which must outlive it.
+std::unique_ptr<source_reader> make_reader(const runtime& owner, const std::string& text,
+                                           const std::string& options);
 
-  /// Builds `source` once more, unless no kernel of `built` needs it. The files that the source
-  /// includes may change later, so this cannot wait until a kernel is looked up.
-  parameter_types(const runtime& owner, cl_program built, const std::string& source,
-                  const std::string& options, std::span<const prelude_type> records);
-
-  /// Fills in the argument_slot's `value` or `struct_size`, or else sets `is_unresolved`.
-  void resolve(argument_slot& target) const;
-
-  /// The compiler's messages if the second build failed.
-  [[nodiscard]] const std::string& failure() const noexcept { return failure_; }
-
- private:
-  std::map<std::string, probed_type> known_;
-  std::string failure_;
-};
+/// Fills in what each typedef and struct among the kernel's slots stands for. `reader` is null if
+/// the program has no source.
+void resolve_types(source_reader* reader, const std::string& kernel,
+                   std::span<argument_slot> slots);
 
 }  // namespace clsoa::detail

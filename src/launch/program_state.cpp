@@ -4,14 +4,17 @@
 #include "launch/build_report.hpp"
 #include "launch/source_scan.hpp"
 #include "layout/block_layout.hpp"
-#include "runtime/build_options.hpp"
 #include "runtime/compiler.hpp"
+#include "runtime/trace.hpp"
 #include "schema/text.hpp"
+#include "source/build_options.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <fstream>
+#include <map>
+#include <mutex>
 #include <utility>
 
 namespace clsoa::detail {
@@ -50,6 +53,37 @@ constexpr std::string_view no_warnings = R"(#pragma clang diagnostic ignored "-W
 #pragma clang diagnostic error "-Wint-conversion"
 )";
 
+// It takes the place of the prelude's error, for a source that is not written for clsoa.
+constexpr std::string_view const_may_be_dropped =
+    "#pragma clang diagnostic ignored \"-Wincompatible-pointer-types-discards-qualifiers\"\n";
+
+std::vector<argument_slot> unknown_slots(cl_uint count) {
+  std::vector<argument_slot> slots(count);
+  for (cl_uint index = 0; index < count; ++index) {
+    slots[index].first = index;
+    slots[index].doubt = "the driver has neither the source nor argument information";
+  }
+  return slots;
+}
+
+/// The programs that users' own kernels belong to, so that each is read and probed once.
+class own_programs final : public service {
+ public:
+  explicit own_programs(runtime& /*owner*/) {}
+
+  std::shared_ptr<program_state> get(const runtime_ptr& on, cl_program program) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(known_, [](const auto& each) { return each.second.expired(); });
+    std::shared_ptr<program_state> state = known_[program].lock();
+    if (!state) known_[program] = state = std::make_shared<program_state>(on, program);
+    return state;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<cl_program, std::weak_ptr<program_state>> known_;
+};
+
 }  // namespace
 
 program_state::program_state(runtime_ptr on, std::span<const prelude_type> types,
@@ -61,27 +95,30 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
   refuse_nul(text, label);
   // After the prelude, a byte-order mark breaks every compiler.
   text = without_byte_order_mark(text);
-  const bool is_quiet = suppresses_warnings(options);
-  source_ = concat(is_quiet ? no_warnings : "", prelude_source(types), "#line 1 ",
-                   in_quotes(source_label), '\n');
-  const auto skipped = static_cast<std::size_t>(std::count(source_.begin(), source_.end(), '\n'));
-  source_ += text;
-  if (owner_->caps().is_rusticl && text.find("include") != std::string_view::npos) {
-    source_ += concat("\n\n// Built at ",
-                      std::chrono::system_clock::now().time_since_epoch().count(), '\n');
-  }
-
+  const bool is_quiet = source::suppresses_warnings(options);
   const source_scan scan(text, options);
   // As an option, it leaves source() safe to build again with more kernels.
-  const std::string all_options =
-      concat(scan.may_synchronize() ? "" : "-DCLSOA_NEVER_SYNCHRONIZES ", options);
+  const std::string all_options = with_usual_options(
+      owner_->caps(), concat(scan.may_synchronize() ? "" : "-DCLSOA_NEVER_SYNCHRONIZES ", options));
 
-  compilation built =
-      compile(*owner_, source_, is_quiet ? with_warnings(all_options) : all_options);
-  // A source that needs -w gets it, and its const is then not trusted. SOA_ADOPT's check of the
-  // members has no such substitute.
-  if (is_quiet && built.status == CL_BUILD_PROGRAM_FAILURE && !is_adoption_failure(built.log)) {
-    built = compile(*owner_, source_, all_options);
+  std::size_t skipped = 0;
+  const auto build = [&](std::string_view pragma, const std::string& with) {
+    source_ = concat(is_quiet ? no_warnings : "", prelude_source(types), pragma, "#line 1 ",
+                     in_quotes(source_label), '\n');
+    skipped = static_cast<std::size_t>(std::ranges::count(source_, '\n'));
+    source_ += text;
+    if (owner_->caps().is_rusticl && text.find("include") != std::string_view::npos) {
+      source_ += concat("\n\n// Built at ",
+                        std::chrono::system_clock::now().time_since_epoch().count(), '\n');
+    }
+    return compile(*owner_, source_, with);
+  };
+  compilation built = build("", is_quiet ? source::with_warnings(all_options) : all_options);
+  // A source that needs -w gets it, and a plain one may drop const as any driver lets it. Its const
+  // is then not trusted. SOA_ADOPT's check of the members has no such substitute.
+  if (built.status == CL_BUILD_PROGRAM_FAILURE &&
+      (is_quiet ? !is_adoption_failure(built.log) : types.empty() && drops_const(built.log))) {
+    built = build(is_quiet ? "" : const_may_be_dropped, all_options);
     may_drop_const_ = true;
   }
   may_drop_const_ = may_drop_const_ || scan.silences_const_error();
@@ -92,14 +129,24 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
                           return explain_failure(log_, text, types_) +
                                  explain_options(all_options, types_);
                         });
-  parameter_types_ = parameter_types(*owner_, get(), source_, all_options, types_);
+  reader_ = make_reader(*owner_, source_, all_options);
   private_copies_ = private_memory(types_, scan);
-  log_ += parameter_types_.failure();
   if (may_drop_const_) {
     log_ +=
-        "clsoa: -w or a pragma lets pointers lose their const, so const columns are read back "
-        "too\n";
+        "clsoa: pointers may lose their const in this source, so const columns are read back too\n";
   }
+}
+
+program_state::program_state(runtime_ptr on, cl_program built)
+    : owner_(std::move(on)), may_drop_const_(true), is_programs_own_(true) {
+  if (devices_of(built).empty()) return;
+  program_ = handle<cl_program>::retain(built);
+  source_ = query<std::string>(clGetProgramInfo, built, cl_program_info{CL_PROGRAM_SOURCE});
+  if (source_.empty()) return;
+  const auto options = query<std::string>(clGetProgramBuildInfo, built, owner_->device(),
+                                          cl_program_build_info{CL_PROGRAM_BUILD_OPTIONS});
+  reader_ = make_reader(*owner_, source_, options);
+  if (tracer* trace = tracing()) trace->built(built, source_, options, {});
 }
 
 std::size_t program_state::block_size(const argument_slot& block) const {
@@ -109,11 +156,33 @@ std::size_t program_state::block_size(const argument_slot& block) const {
   return found != types_.end() ? block_values(*found->type).stride : 0;
 }
 
-void program_state::complete(std::span<argument_slot> slots) const {
-  for (argument_slot& each : slots) {
-    parameter_types_.resolve(each);
+std::vector<argument_slot> program_state::signature_of(cl_kernel kernel,
+                                                       const std::string& name) const {
+  std::optional<std::vector<argument_slot>> slots = read_signature(kernel);
+  if (!slots && !is_programs_own_) {
+    throw error(
+        "the driver gives no argument information, so nothing can be checked; use "
+        "clsoa::set_args, which needs none",
+        CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+  }
+  if (!slots) {
+    const auto count = query<cl_uint>(clGetKernelInfo, kernel, cl_kernel_info{CL_KERNEL_NUM_ARGS});
+    const declared_kernel declared = reader_ ? reader_->kernel(name) : declared_kernel{};
+    slots = declared.parameters.size() == count ? signature_from(declared) : unknown_slots(count);
+  }
+  for (argument_slot& each : *slots) {
+    each.takes_records = true;
+    each.is_programs_own = is_programs_own_;
+    each.writes_records = !each.is_constant;
     if (may_drop_const_) each.distrust_const();
   }
+  resolve_types(reader_.get(), name, *slots);
+  return std::move(*slots);
+}
+
+std::shared_ptr<program_state> program_of(const runtime_ptr& on, cl_kernel kernel) {
+  return on->use<own_programs>().get(
+      on, query<cl_program>(clGetKernelInfo, kernel, cl_kernel_info{CL_KERNEL_PROGRAM}));
 }
 
 std::shared_ptr<program_state> build_source(runtime_ptr on, std::span<const prelude_type> types,

@@ -7,6 +7,7 @@
 
 #include <clsoa/detail/program_core.hpp>
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ class program_state {
   /// `text` follows the prelude. `label` names it in the first line of an error.
   program_state(runtime_ptr on, std::span<const prelude_type> types, std::string_view text,
                 std::string_view options, std::string_view label);
+  /// A program that the user built. Its source, if the driver has it, gives the structs.
+  program_state(runtime_ptr on, cl_program built);
 
   [[nodiscard]] const runtime_ptr& owner() const noexcept { return owner_; }
   [[nodiscard]] cl_program get() const noexcept { return program_.get(); }
@@ -28,9 +31,13 @@ class program_state {
   /// The bytes of a block's by-value parameter; zero if the program was not built for it.
   [[nodiscard]] std::size_t block_size(const argument_slot& block) const;
 
-  /// Adds what drivers do not report: what a typedef stands for, and whether const can be trusted.
-  void complete(std::span<argument_slot> slots) const;
+  /// The slots of one of its kernels, with what drivers do not report: what each typedef and struct
+  /// stands for, and whether const can be trusted.
+  [[nodiscard]] std::vector<argument_slot> signature_of(cl_kernel kernel,
+                                                        const std::string& name) const;
 
+  [[nodiscard]] bool is_programs_own() const noexcept { return is_programs_own_; }
+  [[nodiscard]] std::span<const prelude_type> types() const noexcept { return types_; }
   [[nodiscard]] const private_memory& private_copies() const noexcept { return private_copies_; }
 
  private:
@@ -39,9 +46,13 @@ class program_state {
   std::string source_;
   std::string log_;
   handle<cl_program> program_;
-  parameter_types parameter_types_;
+  std::unique_ptr<source_reader> reader_;  ///< Null if there is no source.
   private_memory private_copies_;
   bool may_drop_const_ = false;
+  bool is_programs_own_ = false;
 };
+
+/// The state of the program that a user's own kernel belongs to. Its kernels share it.
+std::shared_ptr<program_state> program_of(const runtime_ptr& on, cl_kernel kernel);
 
 }  // namespace clsoa::detail

@@ -1,18 +1,19 @@
 #pragma once
 
-#include <filesystem>
+#include "source/token.hpp"
+
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace clsoa::detail {
 
-/// The words of a source, of the files that it includes and of its -D options. Conditions and
-/// comments are not interpreted, so a mere mention counts.
+/// The words of a source, of the files that it may include and of its -D options. It serves before
+/// the driver's macros are known, so a word counts even under a condition that is false.
 class source_scan {
  public:
-  source_scan(std::string_view source, std::string_view options);
+  source_scan(std::string_view text, std::string_view options);
 
   [[nodiscard]] bool mentions(std::string_view word) const { return words_.contains(word); }
 
@@ -26,11 +27,8 @@ class source_scan {
   [[nodiscard]] bool silences_const_error() const noexcept { return silences_const_error_; }
 
  private:
-  void read_text(std::string_view written, const std::filesystem::path& folder);
-  void read_header(const std::filesystem::path& name, const std::filesystem::path& beside);
+  void add(std::span<const source::token> tokens);
 
-  std::vector<std::filesystem::path> folders_{"."};
-  std::set<std::filesystem::path> files_;
   std::set<std::string, std::less<>> words_;
   bool is_complete_ = true;
   bool silences_const_error_ = false;

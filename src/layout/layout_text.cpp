@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <mutex>
 #include <set>
 #include <sstream>
 #include <utility>
@@ -121,6 +122,18 @@ const device_layout& parse_layout(const schema& type, std::string_view text) {
     }
   }
   return grouped_layout(type, options);
+}
+
+std::string_view kept_layout_text(const schema& type, std::string_view text) {
+  text = trimmed(text);
+  const bool shows_every_member = std::ranges::none_of(type.fields, &field::is_bytes);
+  if (text != "declared" && (shows_every_member || text.empty())) {
+    return parse_layout(type, text).text;
+  }
+  static auto& mutex = *new std::mutex;
+  static auto& known = *new std::set<std::string, std::less<>>;
+  const std::scoped_lock lock(mutex);
+  return *known.emplace(text).first;
 }
 
 }  // namespace clsoa::detail

@@ -54,8 +54,12 @@ void capture_writer::built(cl_program program, const std::string& source,
 
 void capture_writer::launching(const traced_launch& launch) {
   write_arrived();
-  auto& [sources, program] = *handles_.at(
+  const auto known = handles_.find(
       query<cl_program>(clGetKernelInfo, launch.kernel, cl_kernel_info{CL_KERNEL_PROGRAM}));
+  // A capture holds a program only as source, and has no place for a global offset.
+  if (known == handles_.end() || launch.offset != nullptr || !launch.is_complete)
+    return unseen(launch.name);
+  auto& [sources, program] = *known->second;
   launch_sampler& sampler = program.kernels[std::string(launch.name)];
   const std::uint64_t work_items = volume(global_size(launch));
   std::vector<std::uint64_t> arguments;

@@ -63,8 +63,7 @@ event kernel_totals::launch(const traced_launch& what) {
     timed.wait_for(before.get());
   }
   const chrome_trace::time enqueued = std::chrono::steady_clock::now();
-  event done = timed.launch(what.kernel, static_cast<cl_uint>(what.global.size()),
-                            what.global.data(), what.local);
+  event done = what.run_on(timed);
   if (queue.timed_twin) {
     timed.flush();
     what.stream.wait_for(done.get());

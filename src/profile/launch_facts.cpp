@@ -34,19 +34,11 @@ extent local_size(const traced_launch& launch) {
 parameter_kind kind_of(const traced_launch& launch, std::size_t index) {
   const traced_parameter& parameter = launch.parameters[index];
   if (parameter.bytes.empty()) return parameter_kind::local;
-  if (parameter.size != sizeof(cl_mem)) return parameter_kind::value;
-  if (parameter.column.container != nullptr) {
-    return buffer_of(parameter) != nullptr ? parameter_kind::column : parameter_kind::null;
-  }
-  const auto ask = [&]<class T>(T /*tag*/, cl_kernel_arg_info what) {
-    return query<T>(clGetKernelArgInfo, launch.kernel, static_cast<cl_uint>(index), what);
-  };
-  const std::string type = ask(std::string(), CL_KERNEL_ARG_TYPE_NAME);
-  if (type == "sampler_t" || (type.starts_with("image") && type.ends_with("_t")))
-    return parameter_kind::image;
-  if (ask(cl_uint{}, CL_KERNEL_ARG_ADDRESS_QUALIFIER) == CL_KERNEL_ARG_ADDRESS_PRIVATE)
-    return parameter_kind::value;
-  return buffer_of(parameter) != nullptr ? parameter_kind::buffer : parameter_kind::null;
+  if (parameter.is_image_or_sampler) return parameter_kind::image;
+  if (!parameter.is_buffer) return parameter_kind::value;
+  if (buffer_of(parameter) == nullptr) return parameter_kind::null;
+  const bool is_column = parameter.column.container != nullptr && !parameter.column.holds_structs;
+  return is_column ? parameter_kind::column : parameter_kind::buffer;
 }
 
 cl_mem buffer_of(const traced_parameter& parameter) {

@@ -92,10 +92,7 @@ class session final : public tracer {
   event launch(const traced_launch& what) override {
     const std::scoped_lock lock(mutex_);
     if (!what.internal) capture_.with([&](capture_writer& to) { to.launching(what); });
-    if (!asked_.measures()) {
-      return what.stream.launch(what.kernel, static_cast<cl_uint>(what.global.size()),
-                                what.global.data(), what.local);
-    }
+    if (!asked_.measures()) return what.run_on(what.stream);
     transfers_.bound(what);
     return kernels_.launch(what);
   }
@@ -133,8 +130,12 @@ class session final : public tracer {
     transfers_.filled(what);
   }
 
-  void converted(const void* /*container*/, const device_layout& /*from*/,
-                 const device_layout& /*to*/, std::size_t /*records*/) noexcept override {}
+  void converted(const void* container, const device_layout& from, const device_layout& to,
+                 std::size_t records) override {
+    if (!asked_.measures() || records == 0) return;
+    const std::scoped_lock lock(mutex_);
+    transfers_.converted(container, from, to, records);
+  }
 
   void destroyed(const void* container) noexcept override {
     const std::scoped_lock lock(mutex_);

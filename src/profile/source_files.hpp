@@ -19,6 +19,6 @@ std::optional<std::string_view> directive(std::string_view line, std::string_vie
 std::optional<std::string> read_text(const std::string& path);
 
 /// The source with every file that it might include, as they are now.
-captured_program gather_sources(const std::string& source, const std::string& options);
+captured_program gather_sources(const std::string& text, const std::string& options);
 
 }  // namespace clsoa::detail

@@ -4,14 +4,29 @@
 #include "schema/schema.hpp"
 #include "schema/text.hpp"
 
+#include <algorithm>
+
 namespace clsoa::detail {
 namespace {
 
 std::string size_of_bytes(std::uint64_t bytes) { return byte_size(static_cast<double>(bytes)); }
 
-std::string describe_uploads(const container_profile& container, const transfer_profile& uploads) {
+std::string name_of(const container_profile& container) {
   return concat(container.name.empty() ? "A vector" : in_quotes(container.name), " of ",
-                container.record, ": ", uploads.cause, " caused ",
+                container.record);
+}
+
+void add_repeated_conversions(const container_profile& container, std::vector<std::string>& waste) {
+  const conversion_profile& most =
+      *std::ranges::max_element(container.conversions, {}, &conversion_profile::count);
+  waste.push_back(concat(name_of(container), " was converted from ", in_quotes(most.from), " to ",
+                         in_quotes(most.to), ' ', most.count, " times (", size_of_bytes(most.bytes),
+                         "). Give it only to kernels that use one layout, which explain() shows, "
+                         "and take no buffer() of it."));
+}
+
+std::string describe_uploads(const container_profile& container, const transfer_profile& uploads) {
+  return concat(name_of(container), ": ", uploads.cause, " caused ",
                 counted(uploads.count, "upload", "uploads"), " of ", size_of_bytes(uploads.bytes),
                 " in all");
 }
@@ -141,9 +156,25 @@ void transfer_totals::filled(const traced_transfer& fill) {
   }
 }
 
+void transfer_totals::converted(const void* container, const device_layout& from,
+                                const device_layout& to, std::size_t records) {
+  container_state& state = living_[container];
+  state.record = to.type->display_name();
+  conversion_profile& total = state.conversions[{from.text, to.text}];
+  if (++total.count > 1) ++state.repeated_conversions;
+  total.bytes += records * to.type->record_size();
+}
+
 void transfer_totals::merge(const container_state& state, traffic_by_name& into) {
+  if (state.transfers.empty() && state.conversions.empty()) return;
+  activity& sum = into[{state.name, state.record}];
+  sum.repeated_conversions += state.repeated_conversions;
+  for (const auto& [layouts, part] : state.conversions) {
+    conversion_profile& total = sum.conversions[layouts];
+    total = {layouts.first, layouts.second, total.count + part.count, total.bytes + part.bytes};
+  }
   for (const auto& [key, part] : state.transfers) {
-    transfer_profile& total = into[{state.name, state.record}][key];
+    transfer_profile& total = sum.transfers[key];
     total.count += part.count;
     total.bytes += part.bytes;
     total.bytes_unchanged += part.bytes_unchanged;
@@ -158,10 +189,12 @@ void transfer_totals::destroyed(const void* container) {
 void transfer_totals::add_to(profile_report& report) const {
   traffic_by_name all = destroyed_;
   for (const auto& each : living_) merge(each.second, all);
-  for (auto& [names, transfers] : all) {
+  for (auto& [names, done] : all) {
     container_profile& container =
-        report.containers.emplace_back(container_profile{names.first, names.second, {}});
-    for (auto& [key, total] : transfers) {
+        report.containers.emplace_back(container_profile{names.first, names.second, {}, {}});
+    for (const auto& each : done.conversions) container.conversions.push_back(each.second);
+    if (done.repeated_conversions > 0) add_repeated_conversions(container, report.waste);
+    for (auto& [key, total] : done.transfers) {
       const auto [way, cause] = key;
       total.upload = way == direction::upload;
       total.cause = cause_in_words(way, cause);

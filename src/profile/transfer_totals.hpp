@@ -22,13 +22,14 @@ class transfer_totals {
   void bound(const traced_launch& launch);
   void moved(const traced_transfer& transfer, std::size_t bytes, double seconds);
   void filled(const traced_transfer& fill);
+  void converted(const void* container, const device_layout& from, const device_layout& to,
+                 std::size_t records);
   void destroyed(const void* container);
 
   void add_to(profile_report& report) const;
 
  private:
   using traffic = std::map<std::pair<direction, transfer_cause>, transfer_profile>;
-  using traffic_by_name = std::map<std::pair<std::string, std::string>, traffic>;
 
   /// What the readbacks after one kernel's writable argument brought.
   struct binding {
@@ -43,10 +44,17 @@ class transfer_totals {
     std::set<binding*> writers;  ///< Those behind the latest such writing.
   };
 
-  struct container_state {
+  /// What the containers of one name and record type have done.
+  struct activity {
+    traffic transfers;
+    std::map<std::pair<std::string, std::string>, conversion_profile> conversions;  ///< By layouts.
+    std::uint64_t repeated_conversions = 0;  ///< Those that one container had already made.
+  };
+  using traffic_by_name = std::map<std::pair<std::string, std::string>, activity>;
+
+  struct container_state : activity {
     std::string name;
     std::string record;
-    traffic transfers;
     const device_layout* layout = nullptr;
     std::vector<column_state> columns;
   };

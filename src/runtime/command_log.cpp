@@ -48,6 +48,17 @@ void command_log::throttle() noexcept {
     wait_until(first + backlog_ / 2);
 }
 
+std::optional<queue_position> command_log::position_of_latest(cl_event command) noexcept {
+  const std::scoped_lock lock(mutex_);
+  if (command == nullptr || ring_[(end_ - 1) % capacity] != command) return std::nullopt;
+  return end_ - 1;
+}
+
+handle<cl_event> command_log::unfinished_at(queue_position at) {
+  const std::scoped_lock lock(mutex_);
+  return handle<cl_event>::retain(at < first_ ? nullptr : ring_[at % capacity]);
+}
+
 bool command_log::has_ended(queue_position at) noexcept {
   cl_event& command = ring_[at % capacity];
   if (command == nullptr) return true;

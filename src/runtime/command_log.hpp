@@ -9,6 +9,7 @@
 #include <bitset>
 #include <cstddef>
 #include <mutex>
+#include <optional>
 
 namespace clsoa::detail {
 
@@ -38,6 +39,11 @@ class command_log {
   void add(cl_event command, bool is_launch = false) noexcept;
   /// Blocks while the backlog is long. Call it before taking locks, so that `add` need not block.
   void throttle() noexcept;
+
+  /// Where this command stands, if it is the latest.
+  [[nodiscard]] std::optional<queue_position> position_of_latest(cl_event command) noexcept;
+  /// The event of the command at this position, or null if it is known to have ended.
+  [[nodiscard]] handle<cl_event> unfinished_at(queue_position at);
 
   /// Takes note of those commands before `end` that have ended.
   void collect(queue_position end) noexcept;

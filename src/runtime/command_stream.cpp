@@ -132,10 +132,10 @@ void command_stream::fill(cl_mem buffer, std::span<const std::byte> element, std
 }
 
 event command_stream::launch(cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
-                             const std::size_t* local) const {
+                             const std::size_t* local, const std::size_t* offset) const {
   log_->report(log_->reported());  // It might use what a failed command left as indices.
   const auto enqueue = [&](cl_event* done) {
-    return clEnqueueNDRangeKernel(get(), kernel, dimensions, nullptr, global, local, 0, nullptr,
+    return clEnqueueNDRangeKernel(get(), kernel, dimensions, offset, global, local, 0, nullptr,
                                   done);
   };
   return submit("launching", enqueue, true);

@@ -48,7 +48,7 @@ class command_stream {
   void fill(cl_mem buffer, std::span<const std::byte> element, std::size_t offset,
             std::size_t size) const;
   event launch(cl_kernel kernel, cl_uint dimensions, const std::size_t* global,
-               const std::size_t* local) const;
+               const std::size_t* local, const std::size_t* offset = nullptr) const;
 
   /// The pointer may be used once `done` has been waited for.
   std::byte* map(cl_mem buffer, cl_map_flags flags, std::size_t offset, std::size_t size,

@@ -7,21 +7,25 @@
 
 namespace clsoa::detail {
 
+std::string with_usual_options(const capabilities& caps, std::string_view options) {
+  // PoCL would default to 3.0, and accept what other drivers do not.
+  const bool chooses_version = options.find("-cl-std=") != std::string::npos;
+  return concat("-cl-kernel-arg-info", chooses_version ? "" : " -cl-std=CL1.2",
+                caps.is_rusticl ? " -DCLSOA_AVOID_COPIES" : "", options.empty() ? "" : " ",
+                options);
+}
+
 compilation compile(const runtime& owner, const std::string& source, const std::string& options) {
   const char* text = source.c_str();
   compilation result;
   result.program =
       create("creating a program", clCreateProgramWithSource, owner.context(), 1U, &text, nullptr);
-  // PoCL would default to 3.0, and accept what other drivers do not.
-  const bool chooses_version = options.find("-cl-std=") != std::string::npos;
-  const std::string all = concat("-cl-kernel-arg-info", chooses_version ? "" : " -cl-std=CL1.2",
-                                 owner.caps().is_rusticl ? " -DCLSOA_AVOID_COPIES" : "",
-                                 options.empty() ? "" : " ", options);
   cl_device_id device = owner.device();
   const auto start = std::chrono::steady_clock::now();
-  result.status = clBuildProgram(result.program.get(), 1, &device, all.c_str(), nullptr, nullptr);
+  result.status =
+      clBuildProgram(result.program.get(), 1, &device, options.c_str(), nullptr, nullptr);
   if (tracer* trace = tracing())
-    trace->built(result.program.get(), source, all, std::chrono::steady_clock::now() - start);
+    trace->built(result.program.get(), source, options, std::chrono::steady_clock::now() - start);
   result.log = query<std::string>(clGetProgramBuildInfo, result.program.get(), device,
                                   cl_program_build_info{CL_PROGRAM_BUILD_LOG});
   return result;
@@ -58,7 +62,7 @@ event library_kernel::run(const command_stream& stream, std::size_t groups, std:
           std::vector<traced_parameter> parameters;
           parameters.reserve(arguments.size());
           for (const argument_bytes& each : arguments)
-            parameters.emplace_back(each.size, each.data);
+            parameters.emplace_back(each.size, each.data).is_buffer = each.is_buffer;
           return trace->launch(
               {stream, kernel_.get(), name_, true, {&items, 1}, &group_size, parameters});
         }
@@ -72,7 +76,8 @@ library_kernel& kernel_cache::get(const std::string& key, const std::string& nam
   entry& known = programs_[key];
   if (!known.program) {
     const program_source made = source();
-    known.program = compile(owner_, made.text, "").take(made.what, made.explain);
+    known.program = compile(owner_, made.text, with_usual_options(owner_.caps(), ""))
+                        .take(made.what, made.explain);
   }
   return known.kernels.try_emplace(name, owner_, known.program.get(), name).first->second;
 }

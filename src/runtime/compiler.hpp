@@ -22,17 +22,24 @@ struct compilation {
                           const std::function<std::string(const std::string&)>& explain);
 };
 
-/// Every program is built here: the user's, the library's own, and probes. It builds as OpenCL
-/// C 1.2 unless `options` choose otherwise. A failed build is not an exception.
+/// `options`, after those that every build of the library's has. They ask for OpenCL C 1.2, unless
+/// `options` choose a version.
+std::string with_usual_options(const capabilities& caps, std::string_view options);
+
+/// Every program is built here: the user's, the library's own, and probes. A failed build is not an
+/// exception.
 compilation compile(const runtime& owner, const std::string& source, const std::string& options);
 
 /// The bytes of one kernel argument.
 struct argument_bytes {
   template <class T>
   argument_bytes(const T& value)
-      : data(&value), size(sizeof(T)) {}  // NOLINT(bugprone-sizeof-expression)
+      : data(&value),
+        size(sizeof(T)),  // NOLINT(bugprone-sizeof-expression)
+        is_buffer(std::is_same_v<T, cl_mem>) {}
   const void* data;
   std::size_t size;
+  bool is_buffer;
 };
 
 /// One of the library's own kernels.

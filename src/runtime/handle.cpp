@@ -17,6 +17,7 @@ CLSOA_COUNTED(cl_command_queue, CommandQueue)
 CLSOA_COUNTED(cl_program, Program)
 CLSOA_COUNTED(cl_kernel, Kernel)
 CLSOA_COUNTED(cl_event, Event)
+CLSOA_COUNTED(cl_sampler, Sampler)
 
 void retain_object(cl_mem object) { check(clRetainMemObject(object), "retaining a cl_mem"); }
 

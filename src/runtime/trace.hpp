@@ -25,6 +25,7 @@ struct traced_column {
   std::size_t index = 0;
   std::size_t records = 0;
   bool writable = false;
+  bool holds_structs = false;  ///< The kernel sees it as a plain buffer of its own structs.
 };
 
 /// One kernel parameter, as it was set.
@@ -33,6 +34,8 @@ struct traced_parameter {
   std::vector<std::byte> bytes;  ///< Empty for local memory.
   std::string argument;          ///< The user's name for the argument that gave a buffer.
   traced_column column;
+  bool is_buffer = false;
+  bool is_image_or_sampler = false;
 
   traced_parameter() = default;
   traced_parameter(std::size_t length, const void* value) : size(length) {
@@ -49,6 +52,13 @@ struct traced_launch {
   std::span<const std::size_t> global;
   const std::size_t* local;  ///< Null if the driver chooses.
   std::span<const traced_parameter> parameters;
+  const std::size_t* offset = nullptr;
+  bool is_complete = true;  ///< False if the program has set some parameters unseen.
+
+  /// Enqueues the kernel on `target`, which is `stream` or stands in for it.
+  [[nodiscard]] event run_on(const command_stream& target) const {
+    return target.launch(kernel, static_cast<cl_uint>(global.size()), global.data(), local, offset);
+  }
 };
 
 enum class transfer_cause : std::uint8_t {
@@ -90,7 +100,7 @@ class tracer {
   virtual void filled(const traced_transfer& what) = 0;
   /// The container's `records` are being moved to another layout, on the device.
   virtual void converted(const void* container, const device_layout& from, const device_layout& to,
-                         std::size_t records) noexcept = 0;
+                         std::size_t records) = 0;
   /// A later container may have the same address.
   virtual void destroyed(const void* container) noexcept = 0;
 

@@ -71,4 +71,11 @@ const schema& with_declared_members(const schema& host) {
   return *merged;
 }
 
+bool share_bytes(const field& a, const field& b) {
+  const auto [ours, theirs] = std::ranges::mismatch(a.route, b.route);
+  if (ours == a.route.end() || theirs == b.route.end()) return false;
+  return (*ours)->offset < (*theirs)->offset + (*theirs)->total_size &&
+         (*theirs)->offset < (*ours)->offset + (*ours)->total_size;
+}
+
 }  // namespace clsoa::detail

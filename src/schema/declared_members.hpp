@@ -14,4 +14,7 @@ void note_declaration(const schema& host, const schema& declared);
 /// record in different ways, they supply nothing.
 const schema& with_declared_members(const schema& host);
 
+/// Whether two fields of such a record lie in different members of one union, and overlap.
+bool share_bytes(const field& a, const field& b);
+
 }  // namespace clsoa::detail

@@ -57,4 +57,16 @@ std::string unqualified_name(std::string_view cpp_name) {
   return is_identifier(name) ? std::string(name) : std::string();
 }
 
+std::string traits_line(std::string cpp_name, std::string_view member) {
+  std::string text = "\n  template <> struct clsoa::record_traits<" + std::move(cpp_name) +
+                     "> { static constexpr " + std::string(member) + "; };";
+  // These scopes cannot be typed.
+  for (const std::string_view scope : {"{anonymous}::", "(anonymous namespace)::"}) {
+    for (std::size_t at = 0; (at = text.find(scope)) != std::string::npos;) {
+      text.erase(at, scope.size());
+    }
+  }
+  return text;
+}
+
 }  // namespace clsoa::detail

@@ -29,6 +29,8 @@ std::string define_directive(std::string_view operand) {
                 equals == operand.npos ? "1" : macro_value(operand.substr(equals + 1)), " /**/\n");
 }
 
+bool is_no_warnings(const std::string& word) { return word == "-w" || word == "--no-warnings"; }
+
 }  // namespace
 
 std::vector<std::string> option_words(std::string_view options) {
@@ -46,6 +48,17 @@ std::vector<std::string> option_words(std::string_view options) {
   return words;
 }
 
+bool suppresses_warnings(std::string_view options) {
+  return std::ranges::any_of(option_words(options), is_no_warnings);
+}
+
+std::string with_warnings(std::string_view options) {
+  std::vector<std::string> words = option_words(options);
+  std::erase_if(words, is_no_warnings);
+  std::erase(words, "-Werror");
+  return join(words, " ");
+}
+
 preprocessor_options preprocessor_options_in(std::string_view options) {
   preprocessor_options found;
   const std::vector<std::string> words = option_words(options);
@@ -57,8 +70,11 @@ preprocessor_options preprocessor_options_in(std::string_view options) {
     if (flag == "-I") {
       std::erase(operand, '"');
       found.folders.push_back(std::move(operand));
+    } else if (flag == "-D") {
+      found.directives += define_directive(operand);
+      found.macros.push_back(operand.substr(0, operand.find_first_of("=(")));
     } else {
-      found.directives += flag == "-D" ? define_directive(operand) : "#undef " + operand + '\n';
+      found.directives += concat("#undef ", operand, '\n');
     }
   }
   return found;

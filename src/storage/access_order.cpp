@@ -39,9 +39,9 @@ void access_order::before_commands() {
 }
 
 void access_order::after_commands(const event& last) noexcept {
+  const std::optional<queue_position> at = owner_.stream().log().position_of_latest(last.get());
   const std::scoped_lock lock(mutex_);
-  // Without the event, a transfer merely waits for the whole queue.
-  if (last && clRetainEvent(last.get()) == CL_SUCCESS) last_use_ = event(last.get());
+  last_use_ = at;
 }
 
 void access_order::expect_unseen_commands() noexcept {
@@ -63,7 +63,10 @@ event access_order::post(const transfer& job, std::size_t known_failures,
   const std::scoped_lock lock(mutex_);
   const event queue_so_far = stream.barrier();
   stream.flush();  // Another thread is about to wait for its events.
-  if (!last_use_ || has_unseen_commands_ || has_several_threads_) last_use_ = queue_so_far;
+  if (!last_use_ || has_unseen_commands_ || has_several_threads_) {
+    last_use_ = stream.log().position_of_latest(queue_so_far.get());
+  }
+  const event last_use = last_use_ ? stream.log().unfinished_at(*last_use_) : queue_so_far;
 
   const auto fail = [this, &log = stream.log(), at = stream.log().now(), uploads = job.is_upload(),
                      on_failure = std::move(on_failure)](const std::exception_ptr& cause) {
@@ -73,7 +76,7 @@ event access_order::post(const transfer& job, std::size_t known_failures,
     if (uploads && held_at_ > at) log.failures().note(at, status_of(cause));
   };
   auto request = std::make_unique<async_request>(
-      owner_, job, prerequisites{last_transfer_, queue_so_far, last_use_}, known_failures, fail);
+      owner_, job, prerequisites{last_transfer_, queue_so_far, last_use}, known_failures, fail);
   event done = request->done();
   event ended = request->ended();
   async_worker& worker = worker_for(owner_, job.way);

@@ -7,6 +7,7 @@
 #include <functional>
 #include <future>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 namespace clsoa::detail {
@@ -44,7 +45,9 @@ class access_order {
   std::atomic<bool> has_failed_{false};
   std::atomic<queue_position> held_at_{0};  ///< Where the queue last waited for a transfer.
 
-  event last_use_;  ///< Null if any command on the queue may be using the columns.
+  /// It is empty if any command on the queue may be using the columns. An event would keep the
+  /// command's buffers alive.
+  std::optional<queue_position> last_use_;
   bool has_unseen_commands_ = false;
   bool has_several_threads_ = false;
   std::thread::id user_;

@@ -114,6 +114,7 @@ array_core& array_core::operator=(const array_core& other) {
   if (store_ && store_->holds().any() && owner_ == other.owner_) {
     if (other.size_ > 0) store_->assign(*other.store_, other.size_);
     size_ = other.size_;
+    wanted_layout_ = other.wanted_layout_;
   } else {
     array_core(other).swap(*this);
   }
@@ -129,6 +130,7 @@ array_core::~array_core() = default;
 
 void array_core::swap(array_core& other) noexcept {
   std::swap(size_, other.size_);
+  std::swap(wanted_layout_, other.wanted_layout_);
   owner_.swap(other.owner_);
   store_.swap(other.store_);
 }

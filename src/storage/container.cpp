@@ -1,12 +1,15 @@
 // What both containers do with their columns.
 
 #include "layout/grouped_layout.hpp"
+#include "layout/layout_text.hpp"
 #include "schema/text.hpp"
 #include "storage/column_transfers.hpp"
 #include "storage/foreign_buffer.hpp"
 #include "transfer/device_convert.hpp"
 
 #include <clsoa/detail/container.hpp>
+
+#include <mutex>
 
 namespace clsoa::detail {
 namespace {
@@ -20,6 +23,21 @@ device_access open_for_program(const container& records, const column_uses& uses
 }
 
 }  // namespace
+
+std::weak_ptr<const void> lifetime_token::watch() const {
+  // Several threads may watch a const container at once.
+  static auto& mutex = *new std::mutex;
+  const std::scoped_lock lock(mutex);
+  if (!token_) token_ = std::make_shared<char>();
+  return token_;
+}
+
+void container::set_layout(std::string_view text) {
+  wanted_layout_ =
+      in_context([] { return "set_layout"; }, [&] { return kept_layout_text(type(), text); });
+}
+
+std::string_view container::layout_text() const { return present_layout().text; }
 
 runtime_ptr container::owner_or_default() const {
   runtime_ptr own = owner();

@@ -49,8 +49,9 @@ vector_core::vector_core(vector_core&& other) noexcept
 vector_core& vector_core::operator=(const vector_core& other) {
   if (this == &other) return *this;
   runtime_ptr queue = other.owner();
+  if (other.size_ == 0 && queue && queue != owner_) vector_core(describe_, queue).swap(*this);
+  wanted_layout_ = other.wanted_layout_;
   if (other.size_ == 0) {
-    if (queue && queue != owner_) vector_core(describe_, queue).swap(*this);
     truncate(0);
     return *this;
   }
@@ -81,6 +82,7 @@ void vector_core::swap(vector_core& other) noexcept {
   swap_atomics(readable_, other.readable_);
   swap_atomics(writable_, other.writable_);
   std::swap(size_, other.size_);
+  std::swap(wanted_layout_, other.wanted_layout_);
   std::swap(records_, other.records_);
   std::swap(room_, other.room_);
   std::swap(capacity_, other.capacity_);

@@ -33,8 +33,9 @@ class Manual(unittest.TestCase):
                     self.assertTrue(any(code in each for each in sources), snippet)
 
     def test_the_porting_guide_is_the_difference_between_its_samples(self):
-        before, after = (bare((ROOT / f"samples/05_porting/{name}.cpp").read_text())
-                         for name in ("before", "after"))
+        before, after = (
+            "".join(bare(path.read_text()) for path in ROOT.glob(f"samples/05_porting/*{name}.cpp"))
+            for name in ("before", "after"))
         for line in "".join(blocks(ROOT / "docs/porting.md", "diff")).splitlines():
             for source in {"-": [before], "+": [after], " ": [before, after]}[line[0]]:
                 self.assertTrue(bare(line[1:]) in source, line)

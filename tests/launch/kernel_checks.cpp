@@ -122,12 +122,13 @@ TEST_CASE("a built program does not depend on its files") {
   CHECK(received(removed, 2) == 2);
 }
 
-TEST_CASE("an argument for a typedef that cannot be resolved is refused") {
+TEST_CASE("the driver resolves a typedef that cannot be read, or else its argument is refused") {
+  const std::string unreadable = "typedef __typeof__(1.f) amount;" + put_amount;
+  CHECK(received(clsoa::build<>(unreadable), 6) == 6);
   const clsoa::program program = clsoa::build<>(
-      "typedef float amount;" + put_amount +
+      unreadable +
       "kernel void plain(global float* out) { out[0] = 4; }\n#pragma GCC poison amount\n");
-  check_error([&] { received(program, 6); }, {"\"a\"", "cannot check", "amount", "build_log"});
-  CHECK(program.build_log().find("poison") != std::string::npos);
+  check_error([&] { received(program, 6); }, {"\"a\"", "cannot check", "amount", "<source>:1"});
   clsoa::soa_vector<float> out(1);
   program.kernel("plain")(1, out);
   CHECK(out[0] == 4);

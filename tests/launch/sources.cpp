@@ -156,3 +156,37 @@ TEST_CASE("an adopted member that is missing or of another type fails the build,
   check_error(with("float3 centre; bool shiny; int size; int more; Tint tints[2];"),
               {"no more members", "centre, shiny, size"});
 }
+
+namespace {
+
+enum class Finish { matte, glossy };
+struct Paint {
+  Finish finish;
+  float thickness;
+};
+
+struct Ray_ {  // NOLINT(readability-identifier-naming): C programs name their tags like this.
+  float t;
+};
+
+}  // namespace
+
+TEST_CASE("an adopted struct may have an enum") {
+  clsoa::soa_vector<Paint> paints{{Finish::matte, 1}};
+  clsoa::build<clsoa::adopt<Paint>>(R"(
+    typedef struct { enum Finish { matte, glossy } finish; float thickness; } Paint;
+    SOA_ADOPT(Paint);
+    kernel void k(SOA_PARAMS(Paint, v)) {
+      SOA_VIEW(Paint, v);
+      Paint paint = Paint_load(v, 0);
+      paint.finish = glossy;
+      Paint_store(v, 0, paint);
+    })")
+      .kernel("k")(1, paints);
+  CHECK(paints[0].finish == Finish::glossy);
+}
+
+TEST_CASE("a kernel that calls a type by its typedef is told how to name it") {
+  check_error([] { (void)clsoa::build<Ray_>("kernel void k(SOA_PARAMS(Ray, rays)) {}"); },
+              {"record_traits<Ray_> { static constexpr auto name = \"Ray\"; };"});
+}

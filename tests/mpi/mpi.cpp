@@ -292,6 +292,32 @@ TEST_CASE("gather and scatter keep the order of ranks") {
   CHECK(share.empty());
 }
 
+TEST_CASE("records migrate whole, though reflection cannot see into them or layouts differ") {
+  struct Token {
+    char home;
+    union {
+      int id;
+      float weight;
+    };
+  };
+  const int next = (here.rank + 1) % here.size;
+  clsoa::soa_vector<Token> tokens(3);
+  for (Token& each : tokens) each = {static_cast<char>(next), {here.rank}};
+  clsoa::soa_vector<Light> lights{light_number(here.rank)};
+  if (here.rank == last) {
+    clsoa::build(R"(
+      typedef struct { char home; union { int id; float weight; }; } Token;
+      typedef struct { float3 pos, color; float intensity; } Light;
+      kernel void k(global Token* a, global Light* b) { a[0] = a[1]; *(global int*)b += 0; })")
+        .kernel("k")(1, tokens, lights);
+  }
+  mpi::migrate(world, tokens, &Token::home);
+  REQUIRE(tokens.size() == 3);
+  CHECK(tokens[2].id == (here.rank + last) % here.size);
+  mpi::gather(world, lights, lights, 0);
+  if (here.rank == 0) CHECK(holds(lights, numbered_lights(here.size)));
+}
+
 TEST_CASE("reduce covers all ranks, empty ones included") {
   const std::vector<Parcel> all = all_parcels();
   const clsoa::soa_vector<Parcel> records = vector_of(parcels_of(here.rank));

@@ -31,6 +31,11 @@ class Summary(CaseWithFolder):
         self.assertRegex(text, r"v \(Light\) +up +new records +1 +147 kB +[\d.]+ +[\d.]+ .B/s")
         self.assertIn("changed nothing", " ".join(text.split()))
 
+    def test_conversions_are_counted_and_repeated_ones_are_waste(self) -> None:
+        text = " ".join(run(WORKLOADS, "alternate", CLSOA_PROFILE=1).stderr.split())
+        self.assertRegex(text, r"v \(Light\) declared columns 3 344 kB")
+        self.assertIn('was converted from "declared" to "columns" 3 times', text)
+
     def test_figures_agree_with_the_containers_own_counts(self) -> None:
         for path in ("shared", "discrete"):
             rows = figures("habit", "thrifty", CLSOA_TRANSFER=path)

@@ -63,6 +63,12 @@ class Tool(CaseWithFolder):
     def test_a_gate_that_follows_the_program_is_pointed_out(self) -> None:
         self.assertIn("checks nothing", run(TOOL, WORKLOADS, "cycle", 2, "--fail-under", 99).stderr)
 
+    def test_a_plain_kernel_over_a_container_is_analysed_without_the_probes(self) -> None:
+        for words in ((), ("--simulate",)):
+            kernels = {each["name"]: each for each in report_of(*words, WORKLOADS, "alternate")["kernels"]}
+            self.assertEqual(kernels["plain"]["efficiency"], 0.125)
+            self.assertNotIn("clsoa_source_probe", kernels)
+
     def test_a_helper_with_restrict_is_analysed(self) -> None:
         source = self.write("k.cl", f"""
             void copy(global float* restrict to, global const float* restrict from, size_t i) {{

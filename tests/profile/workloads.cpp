@@ -273,13 +273,29 @@ void full_disk(const arguments& /*given*/) {
   clsoa::default_queue().finish();
 }
 
+/// A plain kernel that needs its own structs and a macro kernel, by turns on one container.
+void alternate(const arguments& /*given*/) {
+  const clsoa::kernel plain = clsoa::build(R"(
+    typedef struct { float3 pos, color; float intensity; } light_t;
+    kernel void plain(global light_t* v) { ((global float*)(v + get_global_id(0)))[8] += 1; })")
+                                  .kernel("plain");
+  const clsoa::kernel macro = clsoa::build<Light>(light_source).kernel("one_field");
+  clsoa::soa_vector<Light> lights(4096);
+  for (int round = 0; round < 3; ++round) {
+    plain(lights.size(), lights);
+    macro(lights.size(), lights, 2);
+  }
+  require(lights.get(0).intensity == 14, "both kernels ran on the same records");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   try {
     const std::map<std::string, void (*)(const arguments&)> workloads{
-        {"layout", layout}, {"file", file},   {"habit", habit}, {"adopted", adopted},
-        {"mixed", mixed},   {"crash", crash}, {"cycle", cycle}, {"full_disk", full_disk}};
+        {"layout", layout},   {"file", file},           {"habit", habit},
+        {"adopted", adopted}, {"mixed", mixed},         {"crash", crash},
+        {"cycle", cycle},     {"full_disk", full_disk}, {"alternate", alternate}};
     require(argc > 1, "name a workload");
     workloads.at(argv[1])({argv + 2, argv + argc});
   } catch (const std::exception& failure) {

@@ -1,5 +1,6 @@
 clsoa_add_test(schema NO_DEVICE)
 clsoa_add_test(member_types BOTH_PATHS)
+clsoa_add_test(opaque_types BOTH_PATHS)
 clsoa_add_test(foreign_structs BOTH_PATHS SOURCES declared_types.cpp)
 
 find_package(Eigen3 QUIET NO_MODULE)

@@ -124,3 +124,32 @@ TEST_CASE("a write through the buffer of a const vector is reported") {
                                                          0, sizeof(value), &value) == CL_SUCCESS);
   check_error([&] { (void)lights.read(); }, {"Light::intensity", "buffer()"});
 }
+
+TEST_CASE("a plain kernel's overrun, and what it leaves of a write_only argument, are reported") {
+  const clsoa::program program = clsoa::build(R"(
+    typedef struct { float3 pos, color; float intensity; } light_t;
+    kernel void darken(global light_t* a) { a[get_global_id(0)].intensity = 0; }
+    kernel void clear(global light_t* a, global light_t* b) {
+      size_t i = get_global_id(0);
+      a[i].pos = b[i].color = 0;
+      b[i].intensity = 1;
+    })");
+  clsoa::soa_vector<Light> lights = lights_of(100);
+  check_error([&] { program.kernel("darken")(101, lights); }, {"intensity of record 100"});
+  check_error([&] { program.kernel("darken")(100, clsoa::write_only(lights)); },
+              {"pos of record 0"});
+  program.kernel("clear")(100, clsoa::write_only(lights), clsoa::write_only(lights));
+  CHECK(holds(lights, std::vector<Light>(100, {{}, {}, 1})));
+}
+
+TEST_CASE("local memory that was counted in the host's smaller records is reported") {
+  const clsoa::kernel tiled = clsoa::build(R"(
+    typedef struct { float3 pos, color; float intensity; } light_t;
+    kernel void k(local light_t* tile, global light_t* a) { tile[0] = a[0]; a[1] = tile[0]; })")
+                                  .kernel("k");
+  clsoa::soa_vector<Light> lights = lights_of(2);
+  check_error([&] { tiled(1, cl::Local(8 * sizeof(Light)), lights); },
+              {"\"tile\"", "clsoa::local<Light>(8)"});
+  tiled(1, cl::Local(std::size_t{8} * 48), lights);
+  CHECK(lights[1] == light_number(0));
+}

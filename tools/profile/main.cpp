@@ -95,7 +95,8 @@ void add_unseen(report& all, const std::set<std::string>& names, const options& 
     kernel.name = name;
     kernel.is_complete = false;
     kernel.notes.insert(
-        "Not analysed: the program enqueues it itself, or ended before it ran; use --simulate.");
+        "Not analysed: the program enqueues it itself, sets its arguments itself, gives it an "
+        "offset or no source, or ended before it ran; use --simulate.");
   }
 }
 

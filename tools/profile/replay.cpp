@@ -4,8 +4,8 @@
 #include "capture.hpp"
 #include "profile/output_file.hpp"
 #include "profile/source_files.hpp"
-#include "runtime/build_options.hpp"
 #include "runtime/status.hpp"
+#include "source/build_options.hpp"
 
 #include <algorithm>
 #include <array>
@@ -49,7 +49,7 @@ std::string unpack(const captured_program& program, const std::string& folder) {
 std::string portable_options(std::string_view options) {
   std::vector<std::string> kept;
   bool is_operand = false;
-  for (const std::string& word : option_words(options)) {
+  for (const std::string& word : source::option_words(options)) {
     const bool takes_operand =
         word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I");
     if (is_operand || takes_operand || word.starts_with("-cl-std=") ||

@@ -21,7 +21,16 @@ struct column_map {
 /// namesake in `wide` with the same type and layout.
 column_map match_columns(const schema& wide, const schema& narrow);
 
-enum class argument_kind : std::uint8_t { value, block, container, buffer, local, sampler };
+/// An `unchanged` argument is one that the program has set on its own kernel.
+enum class argument_kind : std::uint8_t {
+  value,
+  block,
+  container,
+  buffer,
+  local,
+  sampler,
+  unchanged
+};
 
 struct argument {
   argument_kind kind{};
@@ -37,8 +46,9 @@ struct argument {
   bool write_only = false;
 
   cl_mem buffer = nullptr;
-  bool is_typed = false;
-  std::size_t local_size = 0;
+  bool is_typed = false;         ///< The elements of a buffer or local memory are values.
+  std::size_t local_size = 0;    ///< In elements if they have a size, and otherwise in bytes.
+  std::size_t element_size = 0;  ///< On the host.
   cl_sampler sampler = nullptr;
 };
 

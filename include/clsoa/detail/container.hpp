@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string_view>
 
 namespace clsoa::detail {
 
@@ -28,6 +29,21 @@ struct column_mapping {
   std::size_t count = 0;
 };
 
+/// Lets others see whether its owner still lives. A copy of the owner has a life of its own.
+class lifetime_token {
+ public:
+  lifetime_token() = default;
+  lifetime_token(const lifetime_token& /*other*/) noexcept {}
+  // NOLINTNEXTLINE(cert-oop54-cpp): nothing is assigned.
+  lifetime_token& operator=(const lifetime_token& /*other*/) noexcept { return *this; }
+  ~lifetime_token() = default;
+
+  [[nodiscard]] std::weak_ptr<const void> watch() const;
+
+ private:
+  mutable std::shared_ptr<const void> token_;  ///< Made when it is first watched.
+};
+
 /// What launches and algorithms know of either container.
 class container {
  public:
@@ -38,6 +54,16 @@ class container {
   [[nodiscard]] virtual runtime_ptr owner() const = 0;
   [[nodiscard]] runtime_ptr owner_or_default() const;
   [[nodiscard]] virtual transfer_counts transfers() const = 0;
+
+  /// It expires when this object is destroyed, and does not follow a move.
+  [[nodiscard]] std::weak_ptr<const void> lifetime() const { return lifetime_.watch(); }
+
+  /// Throws clsoa::error unless `text` is a layout of the record.
+  void set_layout(std::string_view text);
+  /// What `set_layout` asked for; empty if it was never called.
+  [[nodiscard]] std::string_view wanted_layout() const noexcept { return wanted_layout_; }
+  /// The text of `present_layout`.
+  [[nodiscard]] std::string_view layout_text() const;
 
   /// How the records lie on the device now.
   [[nodiscard]] virtual const device_layout& present_layout() const = 0;
@@ -67,6 +93,7 @@ class container {
 
   schema_getter describe_;
   std::size_t size_ = 0;
+  std::string_view wanted_layout_;  ///< The text lives until the process ends.
 
  private:
   friend class device_access;
@@ -77,6 +104,8 @@ class container {
                                      const column_uses& uses) const = 0;
   /// An access has been committed.
   virtual void columns_written(const column_uses& /*uses*/) const noexcept {}
+
+  lifetime_token lifetime_;
 };
 
 }  // namespace clsoa::detail

@@ -10,6 +10,8 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -36,6 +38,14 @@ class container_interface {
 
   /// What has crossed the link for this container. Only its queue counts `clsoa::mpi`'s messages.
   [[nodiscard]] transfer_counts transfers() const { return core_.transfers(); }
+
+  /// Asks for a layout for plain kernels, from the next launch on: "declared" for one buffer of the
+  /// kernel's structs, "columns" for a buffer per field, or groups such as "pos mass | vel". Throws
+  /// clsoa::error if the text names a field that the record lacks. Copies and moves take it along.
+  void set_layout(std::string_view text) { core_.set_layout(text); }
+
+  /// The layout that the records have on the device now, as `set_layout` takes it.
+  [[nodiscard]] std::string layout() const { return std::string(core_.layout_text()); }
 
   /// One column as a kernel argument, for a plain `global` pointer. No other column is transferred.
   template <class... Members>

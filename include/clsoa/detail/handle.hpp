@@ -12,6 +12,7 @@ void retain_object(cl_mem object);
 void retain_object(cl_program object);
 void retain_object(cl_kernel object);
 void retain_object(cl_event object);
+void retain_object(cl_sampler object);
 
 // These do nothing once the process is exiting.
 void release_object(cl_context object) noexcept;
@@ -20,6 +21,7 @@ void release_object(cl_mem object) noexcept;
 void release_object(cl_program object) noexcept;
 void release_object(cl_kernel object) noexcept;
 void release_object(cl_event object) noexcept;
+void release_object(cl_sampler object) noexcept;
 
 /// One counted reference to an OpenCL object, or null.
 template <class Raw>

@@ -27,6 +27,7 @@ struct launch_grid {
   work_size global;
   work_size local;
   bool rounds_up = false;
+  work_size offset{};
 };
 
 [[noreturn]] void refuse_work_size(long long size);
@@ -39,10 +40,18 @@ cl_program native_of(const program_state& program) noexcept;
 const std::string& source_of(const program_state& program) noexcept;
 const std::string& log_of(const program_state& program) noexcept;
 
-std::shared_ptr<kernel_state> find_kernel(program_state& program, std::string_view name);
+std::shared_ptr<kernel_state> find_kernel(std::shared_ptr<program_state> program,
+                                          std::string_view name);
+std::shared_ptr<kernel_state> adopt_kernel(const runtime_ptr& on, cl_kernel kernel);
+[[noreturn]] void refuse_empty_kernel();
 cl_kernel native_of(const kernel_state& kernel) noexcept;
 handle<cl_event> launch(kernel_state& kernel, const launch_grid& grid,
                         std::span<const argument> arguments);
+void store_argument(kernel_state& kernel, std::size_t index, const argument& given);
+handle<cl_event> launch_stored(kernel_state& kernel, const launch_grid& grid,
+                               std::span<const cl_event> wait_list);
+std::string explanation_of(kernel_state& kernel);
+std::string latest_source_of(kernel_state& kernel);
 
 cl_uint set_arguments(cl_kernel kernel, cl_uint first, std::span<const argument> arguments);
 

@@ -1,6 +1,5 @@
-foreach(name adapted_pointer anonymous_union base_class bit_field member_of_computed misplaced_order
-             pointer string temporary_argument temporary_upload too_many_members union
-             unlisted_option vector_member)
+foreach(name adapted_pointer copy_constructor member_of_computed misplaced_order old_header pointer
+             string svm_pointer temporary_argument temporary_upload unlisted_option vector_member)
   set(target must_not_compile_${name})
   add_library(${target} OBJECT EXCLUDE_FROM_ALL ${name}.cpp)
   # The headers alone, so that a test never rebuilds the library beside other tests.

@@ -1,5 +1,6 @@
 // The Oclgrind plugin: it chooses the work-groups to watch, and writes down what their warps touch.
 
+#include "codegen/source_probe.hpp"
 #include "observation.hpp"
 #include "plugin/invocation_control.hpp"
 #include "plugin/launch_recorder.hpp"
@@ -110,6 +111,7 @@ class access_plugin final : public oclgrind::Plugin {
   void kernelBegin(const KernelInvocation* invocation) override {
     launch_ = const_cast<KernelInvocation*>(invocation);
     const oclgrind::Kernel& kernel = *launch_->getKernel();
+    if (kernel.getName() == source_probe_kernel) return;  // It is none of the program's work.
     const oclgrind::Program& program = *kernel.getProgram();
     const std::uint64_t work_items = volume(extent_of(launch_->getGlobalSize()));
     const bool regrouped = !session_.is_replay && regroup(*launch_, session_.warp);
@@ -142,6 +144,7 @@ class access_plugin final : public oclgrind::Plugin {
   }
 
   void kernelEnd(const KernelInvocation* /*invocation*/) override {
+    if (!held_) return;
     if (std::exchange(watching_, false)) {
       // Oclgrind gave up, so it ran neither the rest of this group nor the later groups.
       recorder_->end_group(group_end::cut);
