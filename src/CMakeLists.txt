@@ -3,7 +3,7 @@ add_library(clsoa::clsoa ALIAS clsoa)
 
 # Each layer is compiled as one unit: parsing the standard headers is most of the work.
 set_target_properties(clsoa PROPERTIES UNITY_BUILD ${CLSOA_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
-foreach(layer schema layout source codegen coherence runtime transfer storage launch algorithm profile)
+foreach(layer schema layout source codegen translate coherence runtime transfer storage launch algorithm profile)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   target_sources(clsoa PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})

@@ -100,7 +100,7 @@ if(CLSOA_OCLGRIND)
 endif()
 
 # There is a folder for each layer of src/. The last three test the library as a whole.
-foreach(folder schema layout source codegen coherence runtime transfer storage launch algorithm
+foreach(folder schema layout source codegen translate coherence runtime transfer storage launch algorithm
                guarantees process docs)
   add_subdirectory(${folder})
 endforeach()

@@ -9,8 +9,8 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2] / "src"
 
 # Each may use those before it. The last three use none of each other, but for mpi and algorithm.
-LAYERS = ["schema", "layout", "source", "codegen", "coherence", "runtime", "transfer", "storage",
-          "launch", "algorithm", "mpi", "profile"]
+LAYERS = ["schema", "layout", "source", "codegen", "translate", "coherence", "runtime", "transfer",
+          "storage", "launch", "algorithm", "mpi", "profile"]
 WITHOUT_OPENCL = LAYERS[:LAYERS.index("runtime")]
 
 
