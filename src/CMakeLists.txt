@@ -21,5 +21,5 @@ set_target_properties(clsoa PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Otherwise position-independent code is never inlined, which a launch would pay for.
 target_compile_options(clsoa PRIVATE -fno-semantic-interposition)
 clsoa_embed_kernels(clsoa convert copy_values expression filter group move packed_rows prelude radix_key
-                    radix_sort radix_sort_nvidia reduce type_probe)
+                    radix_sort radix_sort_nvidia reduce translated type_probe)
 clsoa_enable_warnings(clsoa)

@@ -3,21 +3,18 @@
 #include <utility>
 
 namespace clsoa::detail::source {
-namespace {
 
-/// Zero if the token is not a binary operator.
 int precedence_of(const token& sign) {
   static constexpr std::pair<std::string_view, int> operators[]{
       {"||", 1}, {"&&", 2}, {"|", 3}, {"^", 4},  {"&", 5},  {"==", 6},
       {"!=", 6}, {"<", 7},  {">", 7}, {"<=", 7}, {">=", 7}, {"<<", 8},
       {">>", 8}, {"+", 9},  {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10}};
+  if (sign.kind != token_kind::punctuator) return 0;
   for (const auto& [text, precedence] : operators) {
     if (sign == text) return precedence;
   }
   return 0;
 }
-
-}  // namespace
 
 template <class Read>
 integer constant_reader::read_nested(bool is_chosen, Read read_part) {

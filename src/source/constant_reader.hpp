@@ -7,6 +7,9 @@
 
 namespace clsoa::detail::source {
 
+/// From 1 for `||` to 10 for `*`. Zero if the token is not a binary operator.
+int precedence_of(const token& sign);
+
 /// Evaluates the literals and operators that #if and C's constant expressions have in common.
 class constant_reader {
  public:

@@ -57,12 +57,25 @@ std::vector<type_reader::derivation> type_reader::read_derivations(declarator& d
 
 type_reader::derivation type_reader::read_array_suffix() {
   derivation array{type_kind::array};
+  const std::size_t bracket = cursor_.position();
   cursor_.expect("[");
   layout_attributes ignored;
   read_qualifiers(array.qualifiers, ignored);
-  if (cursor_.peek() != "]") array.count = read_constant().bits;
+  if (cursor_.peek() != "]") {
+    array.count = scope_ == declared_in::file ? read_constant().bits : read_local_extent(bracket);
+  }
   cursor_.expect("]");
   return array;
+}
+
+/// Zero if the extent is not understood, as when it depends on a local variable.
+std::uint64_t type_reader::read_local_extent(std::size_t bracket) {
+  try {
+    return read_constant().bits;
+  } catch (const read_error&) {
+    cursor_.move_to(partners_[bracket]);
+    return 0;
+  }
 }
 
 type_reader::derivation type_reader::read_parameters() {
@@ -95,6 +108,9 @@ qualified_type type_reader::derive(const qualified_type& from, derivation step) 
   }
   if (step.kind == type_kind::pointer) {
     return {table_.pointer_to(from, cursor_.peek()).base, {}, step.qualifiers};
+  }
+  if (scope_ == declared_in::function && (step.count == 0 || !from->is_complete)) {
+    return {&table_.add({})};
   }
   qualified_type array = table_.array_of(from, step.count, cursor_.peek());
   // In `float p[restrict]`, the qualifier is for the pointer that the parameter becomes.

@@ -1,5 +1,6 @@
 #include "source/keywords.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace clsoa::detail::source {
@@ -46,6 +47,16 @@ keyword keyword_of(const token& word) {
     if (bare == text) return meaning;
   }
   return none;
+}
+
+bool is_synchronizing_word(std::string_view word) {
+  constexpr std::string_view parts[]{"barrier", "fence", "atomic", "Atomic", "volatile", "__asm"};
+  constexpr std::string_view prefixes[]{"atom_",      "work_group_",   "sub_group_",
+                                        "intel_sub_", "wait_group_",   "__sync",
+                                        "__nvvm",     "__builtin_amd", "__spirv"};
+  return word == "asm" ||
+         std::ranges::any_of(parts, [&](auto each) { return word.find(each) != word.npos; }) ||
+         std::ranges::any_of(prefixes, [&](auto each) { return word.starts_with(each); });
 }
 
 }  // namespace clsoa::detail::source

@@ -32,4 +32,7 @@ keyword keyword_of(const token& word);
 /// "packed" for "__packed__", which compilers take to mean the same.
 std::string_view without_underscores(std::string_view word);
 
+/// Whether code that holds this word may see what other work-items write.
+bool is_synchronizing_word(std::string_view word);
+
 }  // namespace clsoa::detail::source

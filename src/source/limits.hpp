@@ -34,4 +34,12 @@ inline constexpr limit type_size_limit{0x7FFFFFFF, "bytes in a struct or array"}
 /// The members of nested structs count too, and those of an array's elements count once.
 inline constexpr limit member_limit{1 << 16, "members in a struct"};
 
+// A kernel that passes one of these is not translated.
+inline constexpr limit call_depth_limit{64, "levels of calls"};
+/// A function counts again for each combination of containers and members that it is given.
+inline constexpr limit traced_limit{1 << 22, "expressions in the functions that a kernel calls"};
+inline constexpr limit pass_limit{32, "steps by which a value passes to an earlier statement"};
+/// An expression counts again for each rewritten expression that encloses it.
+inline constexpr limit rewritten_limit{1 << 27, "bytes of rewritten expressions"};
+
 }  // namespace clsoa::detail::source

@@ -34,7 +34,7 @@ void type_reader::read_tagged_type(specifiers& found) {
   } else {
     const std::string_view tag = cursor_.take_identifier().text;
     data_type*& known = table_.tags[tag];
-    if (known == nullptr) {
+    if (known == nullptr || (scope_ == declared_in::function && cursor_.peek() == "{")) {
       known = &table_.add({.kind = kind, .name = table_.keep(concat(word.text, ' ', tag))});
     }
     type = known;

@@ -20,14 +20,19 @@ struct specifiers {
   data_type* untagged = nullptr;  ///< The struct, union or enum, if it is defined without a tag.
 };
 
+/// Within a function, an array may have a size that is not understood, which makes its type opaque,
+/// and a tag may be defined anew.
+enum class declared_in : bool { file, function };
+
 /// Reads the parts of declarations, and enters the tags and enumerators that it meets into the
 /// table. Each call reads from the cursor, and throws read_error for what it does not understand.
 class type_reader {
  public:
   /// `partners` pairs the brackets among the cursor's tokens.
   type_reader(token_cursor& cursor, std::span<const std::uint32_t> partners,
-              std::span<const pragma> pragmas, type_table& table)
-      : cursor_(cursor), partners_(partners), packing_(pragmas), table_(table) {}
+              std::span<const pragma> pragmas, type_table& table,
+              declared_in scope = declared_in::file)
+      : cursor_(cursor), partners_(partners), packing_(pragmas), table_(table), scope_(scope) {}
 
   /// A name that is not declared is taken for an opaque type.
   specifiers read_specifiers();
@@ -64,6 +69,7 @@ class type_reader {
   // These are in declarators.cpp.
   std::vector<derivation> read_derivations(declarator& declared);
   derivation read_array_suffix();
+  std::uint64_t read_local_extent(std::size_t bracket);
   derivation read_parameters();
   qualified_type derive(const qualified_type& from, derivation step);
 
@@ -76,6 +82,7 @@ class type_reader {
   std::span<const std::uint32_t> partners_;
   packing_pragmas packing_;
   type_table& table_;
+  declared_in scope_;
 };
 
 }  // namespace clsoa::detail::source

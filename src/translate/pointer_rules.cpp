@@ -1,0 +1,244 @@
+// The part of pointer_rules for the operators that find a place within a container.
+
+#include "translate/pointer_rules.hpp"
+
+#include "schema/text.hpp"
+
+#include <utility>
+
+namespace clsoa::detail::translation {
+namespace {
+
+using source::expression_kind;
+
+constexpr std::string_view leaves_member = "pointer arithmetic may leave a member of a record";
+
+/// An object is read, unless the expression that holds it says otherwise.
+reference object_at(const reference& pointer) {
+  if (!pointer) return {};
+  return {reference_kind::object, pointer.to, pointer.is_volatile, !pointer.to.is_array()};
+}
+
+bool points_to_volatile(const source::qualified_type& pointer) {
+  return pointer->element.qualifiers.is_volatile;
+}
+
+}  // namespace
+
+bool pointer_rules::apply() {
+  traced_.references.assign(body_.expressions.size(), {});
+  traced_.callees.clear();
+  traced_.obstacle.reset();
+  for (std::size_t index = 0; index < body_.expressions.size(); ++index) {
+    traced_.references[index] = evaluate(body_.expressions[index]);
+  }
+  return has_learned_;
+}
+
+reference pointer_rules::evaluate(const expression& at) {
+  switch (at.kind) {
+    case expression_kind::variable: {
+      const std::optional<target>& known = traced_.variables[at.variable];
+      if (!known) return {};
+      return {reference_kind::pointer, *known,
+              points_to_volatile(body_.variables[at.variable].type)};
+    }
+    case expression_kind::parentheses:
+      return consume(at.operands[0]);
+    case expression_kind::call:
+      return call(at);
+    case expression_kind::subscript:
+      return subscript(at);
+    case expression_kind::member:
+      return member(at);
+    case expression_kind::prefix:
+      return prefix(at);
+    case expression_kind::postfix:
+      return increment(at);
+    case expression_kind::binary:
+      return binary(at);
+    case expression_kind::assignment:
+      return assignment(at);
+    case expression_kind::conditional:
+      return conditional(at);
+    case expression_kind::comma:
+      return pointer_from(at.operands[1]);
+    case expression_kind::cast:
+      return cast(at);
+    case expression_kind::size_of:
+      if (!at.operands.empty()) consume(at.operands[0]);
+      return {};
+    case expression_kind::discarded:
+      return {};
+    case expression_kind::test:
+      test(at.operands[0]);
+      return {};
+    case expression_kind::returned:
+      flow(at, at.operands[0], traced_.defined->type->element, traced_.result);
+      return {};
+    case expression_kind::initialization:
+      assign_variable(at, at.variable, at.operands[0]);
+      return {};
+    default:
+      return without_pointers(at);
+  }
+}
+
+reference pointer_rules::subscript(const expression& at) {
+  const bool is_reversed = pointee(at.operands[1]).has_value();
+  const std::uint32_t pointer = at.operands[is_reversed];
+  const std::uint32_t distance = at.operands[!is_reversed];
+  if (!pointee(pointer)) return {};
+  const reference& array = traced_.references[pointer];
+  // The address one past the end is as good as any other.
+  const expression& parent = body_.expressions[at.parent];
+  const bool takes_address = parent.kind == expression_kind::prefix && sign(parent) == "&";
+  if (array.kind == reference_kind::object &&
+      literal(distance).value_or(0) >= array.to.type->count + takes_address) {
+    return obstruct(at, leaves_member);
+  }
+  return object_at(moved(at, pointer, distance));
+}
+
+reference pointer_rules::member(const expression& at) {
+  const reference& operand = traced_.references[at.operands[0]];
+  if (!operand) return {};
+  const bool is_arrow = sign(at) == "->";
+  // A member of a vector is some of its lanes, which the compiler can select.
+  if (!is_arrow && operand.to.type->kind == source::type_kind::value) return {};
+  const reference parent = is_arrow ? pointer_from(at.operands[0]) : consume(at.operands[0]);
+  const source::token& name = program_.token(at.sign + 1);
+  const std::optional<selected_member> found =
+      parent ? member_of(parent.to, name.text) : std::nullopt;
+  if (!found) return obstruct(at, concat("the member ", shown(name), " cannot be in a column"));
+  return object_at(
+      {reference_kind::pointer, found->place, parent.is_volatile || found->is_volatile});
+}
+
+reference pointer_rules::prefix(const expression& at) {
+  const std::uint32_t operand = at.operands[0];
+  if (sign(at) == "*") return object_at(pointer_from(operand));
+  if (sign(at) == "++" || sign(at) == "--") return increment(at);
+  if (sign(at) == "!") {
+    test(operand);
+    return {};
+  }
+  if (sign(at) != "&") return without_pointers(at);
+  if (traced_.references[operand].kind == reference_kind::object) {
+    const reference object = consume(operand);
+    return {reference_kind::pointer, object.to, object.is_volatile};
+  }
+  if (pointee(operand)) return obstruct(at, "the address of a pointer to records is taken");
+  return object_within(operand) != nullptr ? obstruct(at, "the address of a lane is taken")
+                                           : reference{};
+}
+
+reference pointer_rules::binary(const expression& at) {
+  const std::uint32_t left = at.operands[0];
+  const std::uint32_t right = at.operands[1];
+  if (!pointee(left) && !pointee(right)) return {};
+  const std::string_view operation = sign(at);
+  if (operation == "&&" || operation == "||") {
+    test(left);
+    test(right);
+  } else if (operation == "+") {
+    return pointee(left) ? moved(at, left, right) : moved(at, right, left);
+  } else if (operation == "-" && !pointee(right)) {
+    // The right side could be another buffer's pointer, but such a difference has no meaning.
+    if (pointee(left)->count != target::unbounded) return obstruct(at, leaves_member);
+    return pointer_from(left);
+  } else if (const std::optional<target> both = common_target(at, left, right)) {
+    if (!pointee(left) || !pointee(right))
+      traced_.containers_tested_for_null.insert(both->container);
+  }
+  return {};
+}
+
+reference pointer_rules::cast(const expression& at) {
+  const std::optional<target> from = pointee(at.operands[0]);
+  if (!from || at.type->name == "void") return {};
+  const std::optional<target> to = at.type->kind == source::type_kind::pointer
+                                       ? converted(*from, *at.type->element.base)
+                                       : std::nullopt;
+  if (to) return {reference_kind::pointer, *to, points_to_volatile(at.type)};
+  return obstruct(at, from->is_record() ? "a pointer to records is cast to another type"
+                                        : "a member's address is cast to a type that may not fit");
+}
+
+reference pointer_rules::moved(const expression& at, std::uint32_t pointer,
+                               std::uint32_t distance) {
+  reference result = pointer_from(pointer);
+  if (result.to.count == target::unbounded) return result;
+  const std::optional<std::size_t> steps = literal(distance);
+  if (!steps || *steps >= result.to.count) return obstruct(at, leaves_member);
+  result.to.count -= *steps;
+  return result;
+}
+
+/// The operand's value, if that is a pointer.
+reference pointer_rules::pointer_from(std::uint32_t operand) {
+  const std::optional<target> to = pointee(operand);
+  if (!to) return {};
+  return {reference_kind::pointer, *to, traced_.references[operand].is_volatile};
+}
+
+/// Returns the operand's reference as it was, and notes that the operand itself accesses nothing.
+reference pointer_rules::consume(std::uint32_t operand) {
+  const reference result = traced_.references[operand];
+  traced_.references[operand].reads = false;
+  return result;
+}
+
+void pointer_rules::test(std::uint32_t operand) {
+  if (const std::optional<target> to = pointee(operand)) {
+    traced_.containers_tested_for_null.insert(to->container);
+  }
+}
+
+reference pointer_rules::without_pointers(const expression& at) {
+  for (const std::uint32_t operand : at.operands) {
+    if (!pointee(operand)) continue;
+    return obstruct(at, at.kind == expression_kind::list
+                            ? "a pointer into records is stored in a struct, an array or a block"
+                            : "a pointer into records is used in a way that is not understood");
+  }
+  return {};
+}
+
+reference pointer_rules::obstruct(const expression& at, std::string_view reason) {
+  const source::token& where = program_.token(at.sign);
+  if (!traced_.obstacle) traced_.obstacle = {*where.file, where.line, std::string(reason)};
+  return {};
+}
+
+reference* pointer_rules::object_within(std::uint32_t operand) {
+  while (!traced_.references[operand]) {
+    const expression& at = body_.expressions[operand];
+    const bool may_select_lanes = at.kind == expression_kind::parentheses ||
+                                  at.kind == expression_kind::member ||
+                                  at.kind == expression_kind::subscript;
+    if (!may_select_lanes) return nullptr;
+    operand = at.operands[0];
+  }
+  reference& found = traced_.references[operand];
+  return found.kind == reference_kind::object ? &found : nullptr;
+}
+
+bool pointer_rules::is_null(std::uint32_t operand) const {
+  const expression* at = &body_.expressions[operand];
+  while (at->kind == expression_kind::parentheses || at->kind == expression_kind::cast) {
+    operand = at->operands[0];
+    at = &body_.expressions[operand];
+  }
+  return literal(operand) == 0U || (at->kind == expression_kind::name && sign(*at) == "NULL");
+}
+
+std::optional<std::size_t> pointer_rules::literal(std::uint32_t operand) const {
+  const expression& at = body_.expressions[body_.without_parentheses(operand)];
+  if (at.kind != expression_kind::literal) return std::nullopt;
+  const std::optional<source::integer> value =
+      source::literal_value(program_.token(at.sign), scalar::i32);
+  return value ? std::optional<std::size_t>(value->bits) : std::nullopt;
+}
+
+}  // namespace clsoa::detail::translation

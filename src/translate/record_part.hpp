@@ -1,0 +1,29 @@
+#pragma once
+
+#include "schema/schema.hpp"
+
+#include <cstddef>
+#include <vector>
+
+namespace clsoa::detail::translation {
+
+/// A record, or one of its members at any depth. A union has no members here.
+struct record_part {
+  const node* shape = nullptr;
+  std::size_t host_offset = 0;  ///< Of its first element, from the start of the record.
+  /// Its own array's elements, times those of every array that encloses it.
+  std::size_t elements = 1;
+  const field* leaf = nullptr;  ///< Null for a struct.
+  /// The fields within it, and then its padding.
+  std::vector<const field*> contents{};
+  std::vector<record_part> members{};
+  /// How many scalars of its type follow each other in its struct, from this one on.
+  std::size_t run_length = 1;
+
+  /// The member that holds the byte at `offset` from this part's start, or null.
+  [[nodiscard]] const record_part* member_at(std::size_t offset) const;
+};
+
+record_part parts_of(const schema& record);
+
+}  // namespace clsoa::detail::translation

@@ -1,0 +1,97 @@
+#include "translate/translate.hpp"
+
+#include "kernels/translated.hpp"
+#include "schema/text.hpp"
+#include "source/declared_schema.hpp"
+#include "translate/function_heads.hpp"
+#include "translate/program_writer.hpp"
+
+#include <map>
+#include <utility>
+
+namespace clsoa::detail {
+namespace translation {
+namespace {
+
+struct bound_parameters {
+  std::vector<container_columns> containers;
+  pointer_targets arguments;
+};
+
+bound_parameters bind_parameters(program_index& program, const source::function& kernel,
+                                 std::span<const record_parameter> records) {
+  const std::vector<source::parameter>& parameters = kernel.type->parameters;
+  const source::token& where = program.token(kernel.head.first);
+  std::map<std::size_t, const record_parameter*> in_order;
+  for (const record_parameter& each : records) in_order[each.index] = &each;
+
+  bound_parameters result{{}, pointer_targets(parameters.size())};
+  std::map<std::size_t, std::size_t> numbers;
+  for (const auto& [index, given] : in_order) {
+    const source::data_type* const type =
+        index < parameters.size() ? record_type_of(parameters[index]) : nullptr;
+    if (type == nullptr) refuse(where, concat("parameter ", index, " does not point to records"));
+    const auto [number, is_new] = numbers.try_emplace(given->container, numbers.size());
+    if (is_new) result.containers.push_back({parameters[index].name, given->layout});
+    const device_layout* const layout = result.containers[number->second].layout;
+    if (layout != given->layout || layout->type != &source::declared_schema(*type) ||
+        layout == &host_layout(*layout->type)) {
+      refuse(where, concat(in_quotes(parameters[index].name), " is given no columns of its type"));
+    }
+    result.arguments[index] = target{number->second, &program.record_of(*type), type};
+  }
+  return result;
+}
+
+translated_kernel translate_kernel(const source::translation_unit& unit,
+                                   const source::function& kernel,
+                                   std::span<const record_parameter> records) {
+  program_index program(unit);
+  bound_parameters bound = bind_parameters(program, kernel, records);
+  pointer_tracer tracer(program);
+  const traced_function& traced = tracer.trace(kernel, bound.arguments);
+  if (traced.obstacle) throw source::read_error(*traced.obstacle);
+
+  name_pool names(unit.text.tokens);
+  column_access columns(std::move(bound.containers), names);
+  rewriting_context context{program, columns, traced};
+  const std::vector<const traced_function*> functions = with_callees(traced);
+  for (const traced_function* const each : functions) {
+    context.containers_tested_for_null.insert(each->containers_tested_for_null.begin(),
+                                              each->containers_tested_for_null.end());
+  }
+  std::vector<const rewritten_function*> rewritten;
+  for (const traced_function* const each : functions) {
+    rewritten_function result{each->defined, token_edits(unit.text.tokens)};
+    body_rewriter(context, *each, result).run();
+    if (each != &traced) rewrite_helper_head(context, *each, names, result);
+    rewritten.push_back(&context.functions.emplace(each, std::move(result)).first->second);
+  }
+
+  program_writer writer(program, rewritten);
+  std::vector<translated_parameter> parameters =
+      rewrite_kernel_head(context, writer.may_synchronize(), context.functions.at(&traced));
+  return {std::move(writer).write(concat(kernels::translated, '\n', columns.definitions())),
+          std::move(parameters)};
+}
+
+}  // namespace
+}  // namespace translation
+
+std::variant<translated_kernel, source::diagnostic> translate(
+    const source::translation_unit& unit, std::string_view kernel,
+    std::span<const record_parameter> records) {
+  const source::function* const defined = unit.find_kernel(kernel);
+  if (defined == nullptr) {
+    const source::diagnostic* const fault = unit.fault_near(kernel);
+    if (fault != nullptr) return *fault;
+    return source::diagnostic{{}, 0, concat("there is no kernel ", in_quotes(kernel))};
+  }
+  try {
+    return translation::translate_kernel(unit, *defined, records);
+  } catch (const source::read_error& failure) {
+    return failure.cause();
+  }
+}
+
+}  // namespace clsoa::detail
