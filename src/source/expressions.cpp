@@ -65,6 +65,7 @@ std::uint32_t body_reader::read_unary() {
   if (starts_cast()) return read_cast();
   if (!is_prefix(next) && !is_increment(next)) return read_suffixes(read_primary());
   cursor_.take();
+  if (next == "*") return add(expression_kind::indirection, first, first, {read_unary()});
   const std::uint32_t made = add(expression_kind::prefix, first, first, {read_unary()});
   return is_increment(next) ? add_modification(made) : made;
 }
@@ -114,6 +115,8 @@ std::uint32_t body_reader::read_suffixes(std::uint32_t operand) {
       cursor_.expect("]");
       operand = add(expression_kind::subscript, first, sign, {operand, index});
     } else if (cursor_.accept(".") || cursor_.accept("->")) {
+      if (cursor_[sign] == "->")
+        operand = add(expression_kind::indirection, first, sign, {operand});
       cursor_.take_identifier();
       operand = add(expression_kind::member, first, sign, {operand});
     } else if (is_increment(cursor_.peek())) {

@@ -21,7 +21,8 @@ enum class expression_kind : std::uint8_t {
   parentheses,
   call,  ///< The operands are the arguments, and `sign` is the function's name.
   subscript,
-  member,  ///< `sign` is the dot or the arrow, and the next token is the member's name.
+  indirection,  ///< `*p`, or the `p->` of `p->x`, which is read as `(*p).x`.
+  member,       ///< `sign` is the dot or the arrow, and the next token is the member's name.
   prefix,
   postfix,
   binary,

@@ -51,7 +51,7 @@ void type_reader::read_tagged_type(specifiers& found) {
   if (is_enum) {
     *type = value_type_named(type->name, {enum_kind(values, attributes.is_packed)});
     if (attributes.alignment != 0) type->alignment = attributes.alignment;
-  } else {
+  } else if (std::ranges::all_of(members, [](auto& each) { return each.type->is_complete; })) {
     lay_out(*type, members, attributes, packing, word);
   }
 }
@@ -69,7 +69,7 @@ std::vector<declarator> type_reader::read_members() {
     do {
       const declarator declared = read_declarator(shared);
       if (declared.name.empty()) cursor_.refuse_next("a member's name");
-      require_complete(declared.type, cursor_.peek());
+      if (scope_ == declared_in::file) require_complete(declared.type, cursor_.peek());
       members.push_back(declared);
     } while (cursor_.accept(","));
     // Compilers forgive the lack of the last semicolon.

@@ -30,7 +30,9 @@ void body_rewriter::rewrite_access(std::uint32_t index) {
   const expression& at = body_.expressions[index];
   if (object.to.type->kind == source::type_kind::value) {
     if (!object.reads && !object.writes) return;
-    edits_.replace(at.tokens, context_.columns.value(object, positions_[index], uses_));
+    const bool selects_lanes = at.kind == source::expression_kind::indirection && sign(at) == "->";
+    edits_.replace(at.tokens, context_.columns.value(object, positions_[index], uses_) +
+                                  (selects_lanes ? "." : ""));
   } else if (object.reads) {
     edits_.replace(at.tokens,
                    concat("({ ", type_name(object, at), " clsoa_loaded; ",
@@ -92,7 +94,10 @@ void body_rewriter::rewrite_vector_transfer(const expression& at) {
   const target first = lane.to;
   const std::string type = device_name({first.type->value.kind, static_cast<std::uint8_t>(lanes)});
 
-  const position start = positions_[pointer].moved(first, integer(at.operands[stores]) * lanes);
+  const bool spans_members = lane.first_scalar != nullptr;
+  const position start =
+      spans_members ? positions_[pointer]
+                    : positions_[pointer].moved(first, integer(at.operands[stores]) * lanes);
   std::string block = "({ ";
   if (stores) block += concat("const ", type, " clsoa_lanes = ", text(at.operands[0]), "; ");
   position kept{start.counts};
@@ -107,8 +112,7 @@ void body_rewriter::rewrite_vector_transfer(const expression& at) {
 
   std::vector<std::string> values;
   for (std::size_t nth = 0; nth < lanes; ++nth) {
-    const bool spans_members = lane.members > 1;
-    if (spans_members) lane.to.part = first.part + nth;
+    if (spans_members) lane.to.part = lane.first_scalar->scalar_after(nth);
     values.push_back(context_.columns.value(
         lane, spans_members ? kept : kept.moved(first, index_text(nth)), uses_));
     if (stores) values.back() += concat(" = clsoa_lanes.s", "0123456789abcdef"[nth]);

@@ -25,9 +25,11 @@ bool note_fields(const traced_function& kernel, const schema& record, pointer_us
     for (const reference& access : each->references) {
       if (!access.reads && !access.writes) continue;
       copies_records = copies_records || access.to.is_record();
-      for (const record_part& part : std::span(access.to.part, access.members)) {
-        parts[&part].first |= access.reads;
-        parts[&part].second |= access.writes;
+      const record_part* part = access.scalars > 0 ? access.first_scalar : access.to.part;
+      for (std::size_t left = std::max<std::size_t>(access.scalars, 1); left > 0; --left) {
+        parts[part].first |= access.reads;
+        parts[part].second |= access.writes;
+        part = part->next_scalar;
       }
     }
   }

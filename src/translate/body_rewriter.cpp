@@ -44,6 +44,7 @@ position body_rewriter::rewrite(std::uint32_t index) {
     case expression_kind::variable:
       return variable(at, result.to);
     case expression_kind::parentheses:
+    case expression_kind::indirection:
       return positions_[first];
     case expression_kind::call:
       rewrite_call(index);
@@ -52,12 +53,12 @@ position body_rewriter::rewrite(std::uint32_t index) {
       return result ? moved(at) : position{};
     case expression_kind::member: {
       if (!result) return {};
-      const target parent = pointee(first).value_or(traced_.references[first].to);
+      const target& parent = traced_.references[first].to;
       return positions_[first].of_member(
           parent, *member_of(parent, context_.program.token(at.sign + 1).text));
     }
     case expression_kind::prefix:
-      if (sign(at) == "*" || sign(at) == "&") return positions_[first];
+      if (sign(at) == "&") return positions_[first];
       if (sign(at) == "!") rewrite_test(first);
       return increment(index);
     case expression_kind::postfix:

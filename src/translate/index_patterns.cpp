@@ -26,7 +26,7 @@ variation mixture_of(const std::vector<variation>& values) {
   return result;
 }
 
-/// Of `p[i]`, `*p` and `p->x`, how the index varies that picks the object.
+/// Of `p[i]`, `*p` and `s.x`, how the index varies that picks the object.
 variation index_of(const source::expression& at, const std::vector<variation>& values) {
   const variation pointer = values[at.operands[0]];
   return at.kind == expression_kind::subscript ? sum(pointer, values[at.operands[1]]) : pointer;
@@ -59,9 +59,8 @@ void pattern_finder::visit(const traced_function& traced, const variations& argu
       found.gathers = found.gathers || !is_shared(values[at.operands[1]]);
     } else if (pointer && pointer->is_record()) {
       const source::expression& parent = body.expressions[at.parent];
-      const bool is_only_addressed = at.kind != expression_kind::member &&
-                                     parent.kind == expression_kind::prefix &&
-                                     program_.token(parent.sign) == "&";
+      const bool is_only_addressed =
+          parent.kind == expression_kind::prefix && program_.token(parent.sign) == "&";
       if (is_only_addressed) continue;
       const variation record = index_of(at, values);
       (record == variation::global_id ? found.sweeps
@@ -105,6 +104,7 @@ variation pattern_finder::evaluate(const source::function_body& body, const sour
     case expression_kind::call:
       return call(body, at, values);
     case expression_kind::subscript:
+    case expression_kind::indirection:
     case expression_kind::member:
       return mixed(index_of(at, values.expressions));
     case expression_kind::conditional: {
@@ -138,16 +138,15 @@ variation pattern_finder::operation(const source::function_body& body, const sou
   const variation right =
       at.operands.size() > 1 ? values.expressions[at.operands[1]] : variation::uniform;
   if (at.kind == expression_kind::assignment || sign == "++" || sign == "--") {
-    variation value = sign == "=" ? right : stepped(left, right);
-    // `p += i` moves a pointer to a work-item's own record, and then must not move it again.
-    if (sign == "+=" && right == variation::global_id && (is_shared(left) || left == right)) {
-      const std::uint32_t variable = body.expressions[at.operands[0]].variable;
-      if (variable != source::no_index &&
-          body.variables[variable].type->kind == source::type_kind::pointer) {
-        values.has_changed |= std::exchange(values.variables[variable], right) != right;
-        return right;
-      }
+    // `p += id` takes a pointer to the work-item's own record.
+    const std::uint32_t variable = body.expressions[at.operands[0]].variable;
+    const bool moves_pointer = sign == "+=" && variable != source::no_index &&
+                               body.variables[variable].type->kind == source::type_kind::pointer;
+    if (moves_pointer && right == variation::global_id && (is_shared(left) || left == right)) {
+      values.has_changed |= std::exchange(values.variables[variable], right) != right;
+      return right;
     }
+    const variation value = sign == "=" ? right : stepped(left, right);
     assign(body, at.operands[0], value, values);
     return value;
   }

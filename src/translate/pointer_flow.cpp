@@ -130,9 +130,10 @@ reference pointer_rules::call_builtin(const expression& at) {
     }
     (transfer->stores ? argument.writes : argument.reads) = true;
     const std::optional<std::size_t> offset = literal(at.operands[transfer->stores]);
-    if (!to->is_inner && to->count == 1 && offset == 0U &&
-        to->part->run_length >= transfer->lanes) {
-      argument.members = transfer->lanes;
+    if (!to->is_inner && offset && *offset < source::member_limit.most &&
+        to->part->scalar_after((*offset + 1) * transfer->lanes - 1) != nullptr) {
+      argument.first_scalar = to->part->scalar_after(*offset * transfer->lanes);
+      argument.scalars = transfer->lanes;
       continue;
     }
     const bool is_array = argument.kind == reference_kind::object;

@@ -49,6 +49,8 @@ reference pointer_rules::evaluate(const expression& at) {
       return call(at);
     case expression_kind::subscript:
       return subscript(at);
+    case expression_kind::indirection:
+      return object_at(pointer_from(at.operands[0]));
     case expression_kind::member:
       return member(at);
     case expression_kind::prefix:
@@ -102,14 +104,11 @@ reference pointer_rules::subscript(const expression& at) {
 
 reference pointer_rules::member(const expression& at) {
   const reference& operand = traced_.references[at.operands[0]];
-  if (!operand) return {};
-  const bool is_arrow = sign(at) == "->";
   // A member of a vector is some of its lanes, which the compiler can select.
-  if (!is_arrow && operand.to.type->kind == source::type_kind::value) return {};
-  const reference parent = is_arrow ? pointer_from(at.operands[0]) : consume(at.operands[0]);
+  if (!operand || operand.to.type->kind == source::type_kind::value) return {};
+  const reference parent = consume(at.operands[0]);
   const source::token& name = program_.token(at.sign + 1);
-  const std::optional<selected_member> found =
-      parent ? member_of(parent.to, name.text) : std::nullopt;
+  const std::optional<selected_member> found = member_of(parent.to, name.text);
   if (!found) return obstruct(at, concat("the member ", shown(name), " cannot be in a column"));
   return object_at(
       {reference_kind::pointer, found->place, parent.is_volatile || found->is_volatile});
@@ -117,7 +116,7 @@ reference pointer_rules::member(const expression& at) {
 
 reference pointer_rules::prefix(const expression& at) {
   const std::uint32_t operand = at.operands[0];
-  if (sign(at) == "*") return object_at(pointer_from(operand));
+
   if (sign(at) == "++" || sign(at) == "--") return increment(at);
   if (sign(at) == "!") {
     test(operand);

@@ -23,8 +23,10 @@ struct reference {
   bool is_volatile = false;
   /// Whether the object is accessed here. A pointer has these set if a built-in is given it.
   bool reads = false, writes = false;
-  /// The access covers this many members of one struct, as `vload3(0, &p->x)` does.
-  std::size_t members = 1;
+  /// For an access such as `vload3(0, &p->x)`: the first of the members that it covers, and their
+  /// number.
+  const record_part* first_scalar = nullptr;
+  std::size_t scalars = 0;
 
   explicit operator bool() const noexcept { return kind != reference_kind::none; }
   /// An array is taken for a pointer to its first element.

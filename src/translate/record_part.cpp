@@ -17,14 +17,22 @@ void add_members(record_part& outer) {
     add_members(inner);
     outer.members.push_back(std::move(inner));
   }
-  for (std::size_t next = outer.members.size(); next-- > 1;) {
-    const node& left = outer.shape->members[next - 1];
-    const node& right = outer.shape->members[next];
-    if (is_lone_scalar(left) && is_lone_scalar(right) && left.value == right.value &&
-        left.offset + left.size == right.offset) {
-      outer.members[next - 1].run_length += outer.members[next].run_length;
-    }
+}
+
+/// `previous` is the part that comes before this one in the record, if that is a lone scalar.
+void link_scalars(record_part& part, record_part*& previous) {
+  const node& shape = *part.shape;
+  if (part.leaf == nullptr) {
+    if (!shape.dimensions.empty()) previous = nullptr;
+    for (record_part& member : part.members) link_scalars(member, previous);
+    if (!shape.dimensions.empty()) previous = nullptr;
+    return;
   }
+  if (previous != nullptr && is_lone_scalar(shape) && previous->shape->value == shape.value &&
+      previous->host_offset + shape.size == part.host_offset) {
+    previous->next_scalar = &part;
+  }
+  previous = is_lone_scalar(shape) ? &part : nullptr;
 }
 
 /// Returns the innermost part that holds the field.
@@ -46,11 +54,19 @@ const record_part* record_part::member_at(std::size_t offset) const {
   return next != members.begin() ? &*std::prev(next) : nullptr;
 }
 
+const record_part* record_part::scalar_after(std::size_t steps) const {
+  const record_part* found = this;
+  for (; found != nullptr && steps > 0; --steps) found = found->next_scalar;
+  return found;
+}
+
 record_part parts_of(const schema& record) {
   record_part whole{&record.root};
   add_members(whole);
   for (const field& leaf : record.fields) add_field(whole, leaf).leaf = &leaf;
   for (const field& gap : record.padding) add_field(whole, gap);
+  record_part* previous = nullptr;
+  link_scalars(whole, previous);
   return whole;
 }
 

@@ -17,11 +17,13 @@ struct record_part {
   /// The fields within it, and then its padding.
   std::vector<const field*> contents{};
   std::vector<record_part> members{};
-  /// How many scalars of its type follow each other in its struct, from this one on.
-  std::size_t run_length = 1;
+  /// For a scalar: the scalar of its type that begins where it ends, if no array parts the two.
+  const record_part* next_scalar = nullptr;
 
   /// The member that holds the byte at `offset` from this part's start, or null.
   [[nodiscard]] const record_part* member_at(std::size_t offset) const;
+  /// Follows `next_scalar`. Null if the scalars end sooner.
+  [[nodiscard]] const record_part* scalar_after(std::size_t steps) const;
 };
 
 record_part parts_of(const schema& record);

@@ -1,5 +1,7 @@
 #include "translate/target.hpp"
 
+#include "source/type_table.hpp"
+
 #include <algorithm>
 
 namespace clsoa::detail::translation {
@@ -83,6 +85,9 @@ std::optional<selected_member> member_of(const target& parent, std::string_view 
 }
 
 std::optional<target> converted(target from, const data_type& type) {
+  // Nothing is read through a pointer to void, and compilers move it by bytes.
+  static const data_type byte = source::value_type_named("uchar", {scalar::u8, 1});
+  if (type.name == "void") return converted(from, byte);
   while (from.is_array() && !is_same(*from.type, type)) {
     const bool was_unbounded = from.count == target::unbounded;
     from = element_of(from);

@@ -123,9 +123,3 @@ inline layer::disguise with_shared_memory(bool shared) {
   return {.numbers = {{CL_DEVICE_HOST_UNIFIED_MEMORY, shared ? CL_TRUE : CL_FALSE},
                       {CL_DEVICE_VENDOR_ID, 0}}};
 }
-
-/// A size for a test, which the environment may raise for a longer run by hand.
-inline std::size_t test_size(const char* variable, std::size_t usual) {
-  const char* given = std::getenv(variable);
-  return given != nullptr ? std::strtoull(given, nullptr, 10) : usual;
-}

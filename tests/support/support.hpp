@@ -14,6 +14,7 @@
 #include <clsoa/clsoa.hpp>
 
 #include <cstddef>
+#include <cstdlib>
 #include <filesystem>
 #include <functional>
 #include <random>
@@ -37,6 +38,12 @@ extern const char* const light_source;
 clsoa::kernel light_kernel(std::string_view name);
 
 bool on_simulator();
+
+/// A size for a test, which the environment may raise for a longer run by hand.
+inline std::size_t test_size(const char* variable, std::size_t usual) {
+  const char* given = std::getenv(variable);
+  return given != nullptr ? std::strtoull(given, nullptr, 10) : usual;
+}
 
 /// These ask through can_test, so a false answer is reported.
 bool has_doubles();
