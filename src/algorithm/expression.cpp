@@ -1,6 +1,7 @@
 #include "algorithm/expression.hpp"
 
 #include "algorithm/column_copies.hpp"
+#include "algorithm/field_uses.hpp"
 #include "launch/build_report.hpp"
 #include "schema/declared_members.hpp"
 #include "storage/foreign_buffer.hpp"
@@ -136,14 +137,15 @@ class expression_cache final : public service {
  public:
   explicit expression_cache(runtime& owner) : owner_(owner) {}
 
-  const built_expression& get(const device_layout& layout, const expression& given,
+  const built_expression& get(const container& records, const expression& given,
                               expression_form form, std::size_t group_size) {
-    const schema& record = with_declared_members(*layout.type);
+    const schema& record = with_declared_members(records.type());
     const std::string key =
-        concat("expression ", reinterpret_cast<std::uintptr_t>(&layout), ' ',
+        concat("expression ", reinterpret_cast<std::uintptr_t>(&records.present_layout()), ' ',
                reinterpret_cast<std::uintptr_t>(&record), ' ', signature(given, form, group_size));
     const std::scoped_lock lock(mutex_);
     if (const auto known = built_.find(key); known != built_.end()) return known->second;
+    const device_layout& layout = records.layout_holding(named_fields(record, given.text));
     const expression_source source = generate_expression(
         record, layout, given, form, most_column_parameters(owner_.caps(), given));
     const std::size_t most = most_records_per_item(owner_.caps(), source);
@@ -204,8 +206,7 @@ bound_expression::bound_expression(const algorithm_context& context, const conta
         [&] { require_buffer(*context.on(), each.buffer.get(), 0, device_size(each.type)); });
   }
   kernel_ = context.fit(sizeof(cl_uint), [&](std::size_t size) -> library_kernel& {
-    built_ =
-        &context.on()->use<expression_cache>().get(records.present_layout(), given, form, size);
+    built_ = &context.on()->use<expression_cache>().get(records, given, form, size);
     return built_->kernel;
   });
 }

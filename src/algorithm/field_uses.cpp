@@ -194,4 +194,13 @@ std::vector<field_use> find_field_uses(const schema& record, std::string_view te
   return uses;
 }
 
+std::vector<const field*> named_fields(const schema& record, std::string_view text) {
+  const std::vector<field_use> uses = find_field_uses(record, text);
+  std::vector<const field*> named;
+  for (std::size_t index = 0; index < uses.size(); ++index) {
+    if (uses[index].named) named.push_back(&record.fields[index]);
+  }
+  return named;
+}
+
 }  // namespace clsoa::detail::algorithm

@@ -18,4 +18,7 @@ struct field_use {
 /// includes a file or asks for its work-item.
 std::vector<field_use> find_field_uses(const schema& record, std::string_view text);
 
+/// The fields that such a text may read or write.
+std::vector<const field*> named_fields(const schema& record, std::string_view text);
+
 }  // namespace clsoa::detail::algorithm

@@ -4,6 +4,7 @@
 #include "kernels/copy_values.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace clsoa::detail::algorithm {
 namespace {
@@ -61,7 +62,7 @@ located_values locate_values(const algorithm_context& context, const container& 
   const field& leaf = field_around(record, what.member);
   const bool is_lane = what.member.size < data_size(leaf.type);
 
-  const device_layout& layout = records.present_layout();
+  const device_layout& layout = records.layout_holding(std::array{&leaf});
   const placement at = layout.place(leaf);
 
   located_values result{{at, records.size(), nullptr, at.offset, at.stride}};
@@ -75,6 +76,7 @@ located_values locate_values(const algorithm_context& context, const container& 
   if (result.count == 0) return result;
   result.buffer = result.access.emplace(records, context.on(), layout, column_uses{{at.column}})
                       .columns()[at.column];
+  if (&layout != &records.present_layout()) result.whole_column.reset();  // It is in a copy.
   // The kernels that sort and route index their keys directly.
   if (result.alignment < size_of(leaf.type.kind)) return aligned_copy(context, result);
   return result;

@@ -1,6 +1,7 @@
 #include "launch/binder.hpp"
 
 #include "launch/argument_checks.hpp"
+#include "launch/layout_choice.hpp"
 #include "launch/struct_binding.hpp"
 #include "layout/block_layout.hpp"
 #include "layout/grouped_layout.hpp"
@@ -17,7 +18,20 @@ namespace {
 
 /// The layout in which a macro kernel sees a container, which may be null.
 const device_layout& macro_layout(const container* source, const schema& type) {
-  return source != nullptr ? source->layout_for(traits_layout(type)) : traits_layout(type);
+  if (source == nullptr) return traits_layout(type);
+  note_macro_use(source->preference());
+  return source->layout_for(traits_layout(type));
+}
+
+/// Whether the profiler can name what the column holds by the host's fields.
+bool has_own_fields(const device_layout& layout, std::size_t index) {
+  const std::vector<field>& fields = layout.type->fields;
+  const auto is_own = [&](const placement& part) {
+    return std::ranges::any_of(fields, [&](const field& leaf) { return &leaf == part.leaf; });
+  };
+  const auto are_own = [&](const column& each) { return std::ranges::all_of(each.parts, is_own); };
+  return layout.text != "declared" && index < layout.visible_columns &&
+         std::ranges::all_of(layout.base->columns, are_own);
 }
 
 bool is_plain_buffer(cl_mem object) {
@@ -71,17 +85,6 @@ void binder::set_buffer(cl_uint index, const bound_buffer& each) {
   if (each.from.member != nullptr) traced_[index].argument += "." + each.from.member->path;
 }
 
-const struct_match* binder::latest_match(const argument_slot& target) const noexcept {
-  return target.first < matches_.size() ? matches_[target.first] : nullptr;
-}
-
-const struct_match& binder::match(const argument_slot& target, const schema& host) {
-  const struct_match* const latest = latest_match(target);
-  if (latest != nullptr && latest->host == &host) return *latest;
-  matches_.resize(std::max<std::size_t>(matches_.size(), target.first + 1));
-  return *(matches_[target.first] = &match_for(target, host));
-}
-
 cl_uint binder::add(const argument_slot& target, const argument& given) {
   const origin from{&target, ++position_};
   const auto add_checked = [&]() -> cl_uint {
@@ -125,7 +128,7 @@ void binder::add_local(const argument_slot& target, const argument& given) {
 }
 
 void binder::add_struct(const argument_slot& target, const argument& given) {
-  const struct_match& matched = match(target, *given.block);
+  const struct_match& matched = match_for(target, *given.block);
   const column& structs = matched.layout->columns.front();
   const std::size_t size = target.value ? device_size(*target.value) : target.struct_size;
   // PoCL does not check the size of a struct.
@@ -140,12 +143,34 @@ void binder::add_struct(const argument_slot& target, const argument& given) {
 
 void binder::add_records(const origin& from, const argument& given) {
   const argument_slot& target = *from.target;
-  const struct_match& matched = match(target, given.source->type());
+  const struct_match& matched = match_for(target, given.source->type());
+  if (target.translated) return add_translated(from, given, *target.translated);
   const column_use use{0, mode_for(given, target.writes_records)};
   const std::size_t index =
       add_uses(from, given.source, given.source->layout_for(*matched.layout), {use});
   bound_[index].declared = matched.declared;
   parameters_.push_back({container_parameter::role::structs, target.first, index, from, use});
+}
+
+void binder::add_translated(const origin& from, const argument& given,
+                            const translated_records& records) {
+  using role = container_parameter::role;
+  const auto use_for = [&](column_use use) {
+    return column_use{use.column, mode_for(given, use.writes())};
+  };
+  column_uses uses;
+  for (const auto& each : records.columns) uses.push_back(use_for(each.second));
+  const std::size_t index =
+      add_uses(from, given.source, given.source->layout_for(*records.layout), uses);
+  for (const auto& [parameter, use] : records.columns) {
+    parameters_.push_back({role::column, parameter, index, from, use_for(use)});
+  }
+  for (const cl_uint each : records.pitches)
+    parameters_.push_back({role::pitch, each, index, from});
+  // The columns are set through the first pointer, so a later one must undo its write_only.
+  for (column_use& use : bound_[index].uses) {
+    if (!given.write_only && !use.reads() && records.columns.empty()) use.mode = access_mode::write;
+  }
 }
 
 void binder::add_value(const argument_slot& target, const argument& given) {
@@ -283,9 +308,12 @@ void binder::set_parameter(const container_parameter& each) {
   const bool is_restrict = each.is == role::column || each.from.target->is_restrict;
   set_buffer(each.index, {buffer, each.from, each.use.writes(), is_restrict, true});
   if (traced_.empty() || size == 0) return;
-  traced_[each.index].column = {
-      &owner.access->store().meter(), owner.layout, each.use.column, size, each.use.writes(),
-      each.is == role::structs};
+  traced_[each.index].column = {&owner.access->store().meter(),
+                                owner.layout,
+                                each.use.column,
+                                size,
+                                each.use.writes(),
+                                !has_own_fields(*owner.layout, each.use.column)};
 }
 
 void binder::apply(const runtime_ptr& on) {

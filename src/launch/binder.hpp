@@ -2,7 +2,6 @@
 
 #include "launch/checked_launch.hpp"
 #include "launch/signature.hpp"
-#include "layout/struct_match.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/trace.hpp"
 #include "storage/device_access.hpp"
@@ -40,11 +39,6 @@ class binder {
   /// Sets the argument at once, unless it holds a container. Returns how many parameters it fills.
   /// A slot of unknown kind takes whatever it is given. It must outlive `apply`.
   cl_uint add(const argument_slot& target, const argument& given);
-
-  /// How the latest records for this slot were matched; null if it has had none.
-  [[nodiscard]] const struct_match* latest_match(const argument_slot& target) const noexcept;
-  /// `match_for`, remembered.
-  const struct_match& match(const argument_slot& target, const schema& host);
 
   /// The queue of the first container that has one, or null.
   [[nodiscard]] runtime_ptr known_owner() const;
@@ -111,6 +105,7 @@ class binder {
   void add_local(const argument_slot& target, const argument& given);
   void add_struct(const argument_slot& target, const argument& given);
   void add_records(const origin& from, const argument& given);
+  void add_translated(const origin& from, const argument& given, const translated_records& records);
   cl_uint add_view(const origin& from, cl_uint first, const container* source, const schema& view,
                    std::span<const std::size_t> columns, access_mode mode);
   void add_column(const origin& from, cl_uint first, const container* source, const schema& type,
@@ -130,7 +125,6 @@ class binder {
   std::vector<bound_container> bound_;
   std::vector<container_parameter> parameters_;
   std::vector<bound_buffer> buffers_;
-  std::vector<const struct_match*> matches_;  ///< By the first parameter of a slot.
   std::vector<std::byte> block_bytes_;
   std::vector<traced_parameter> traced_;
 };

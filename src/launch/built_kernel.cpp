@@ -145,7 +145,7 @@ void built_kernel::check_local_sizes(std::span<const argument> arguments) const 
                  [&] { check_local_bytes(target, given.local_size, host); });
     };
     for (const argument_slot& other : slots_) {
-      const struct_match* const match = binder_.latest_match(other);
+      const struct_match* const match = other.match;
       if (match != nullptr && match->declared == target.declared) check_against(*match->host);
     }
     for (const prelude_type& each : program_.types()) {

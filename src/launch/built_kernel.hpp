@@ -19,7 +19,8 @@ class built_kernel {
 
   [[nodiscard]] cl_kernel get() const noexcept { return kernel_.get(); }
   [[nodiscard]] const std::vector<argument_slot>& slots() const noexcept { return slots_; }
-  [[nodiscard]] binder& arguments() noexcept { return binder_; }
+  [[nodiscard]] const binder& arguments() const noexcept { return binder_; }
+  [[nodiscard]] std::size_t largest_group() const noexcept { return limits_.kernel_total; }
 
   /// There is an argument for each slot.
   event launch(const launch_grid& asked, std::span<const argument> arguments,

@@ -1,7 +1,7 @@
 // What a clsoa::kernel and its copies share.
 
 #include "launch/argument_checks.hpp"
-#include "launch/built_kernel.hpp"
+#include "launch/kernel_variants.hpp"
 #include "launch/stored_argument.hpp"
 #include "launch/struct_binding.hpp"
 #include "schema/text.hpp"
@@ -13,33 +13,21 @@
 #include <utility>
 
 namespace clsoa::detail {
-namespace {
-
-built_kernel with_signature(const program_state& program, const handle<cl_kernel>& kernel,
-                            const std::string& name) {
-  return {program, kernel, name,
-          in_context([&] { return concat("kernel ", in_quotes(name)); },
-                     [&] { return program.signature_of(kernel.get(), name); })};
-}
-
-}  // namespace
 
 class kernel_state {
  public:
   kernel_state(std::shared_ptr<program_state> program, const handle<cl_kernel>& kernel,
                const std::string& name)
-      : program_(std::move(program)),
-        original_(with_signature(*program_, kernel, name)),
-        stored_(slots().size()) {}
+      : program_(std::move(program)), variants_(*program_, kernel, name), stored_(slots().size()) {}
 
-  [[nodiscard]] cl_kernel get() const noexcept { return original_.get(); }
+  [[nodiscard]] cl_kernel get() const noexcept { return variants_.original().get(); }
 
   event launch(const launch_grid& grid, std::span<const argument> arguments) {
     if (arguments.size() != slots().size()) refuse_count(concat("got ", arguments.size()));
     program_->owner()->stream().log().throttle();
     // Arguments are the kernel's own state until it is enqueued.
     const std::scoped_lock lock(mutex_);
-    return original_.launch(grid, arguments, {});
+    return variants_.choose(arguments).launch(grid, arguments, {});
   }
 
   void store(std::size_t index, const argument& given) {
@@ -48,7 +36,7 @@ class kernel_state {
     const argument_slot& target = slots()[index];
     in_argument(index, [&] {
       check_argument(target, given);
-      if (binds_structs(target, given)) original_.arguments().match(target, record_of(given));
+      if (binds_structs(target, given)) match_for(target, record_of(given));
     });
     stored_[index] = stored_argument(given);
   }
@@ -60,32 +48,28 @@ class kernel_state {
     for (std::size_t index = 0; index < stored_.size(); ++index) {
       in_argument(index, [&] { arguments_.push_back(stored_at(index)); });
     }
-    return original_.launch(grid, arguments_, wait_list);
+    return variants_.choose(arguments_).launch(grid, arguments_, wait_list);
   }
 
   std::string explanation() {
     const std::scoped_lock lock(mutex_);
-    std::string text;
-    for (const argument_slot& each : slots()) {
-      const struct_match* const match = original_.arguments().latest_match(each);
-      const bool points_to_structs = each.kind == slot_kind::pointer && !each.value;
-      if (match == nullptr && !points_to_structs) continue;
-      text += concat(
-          each.name.empty() ? concat("parameter ", each.first) : each.name, ": ",
-          match == nullptr ? "it has not been given a container" : describe_match(each, *match),
-          match != nullptr && each.kind != slot_kind::value ? "; layout declared" : "", '\n');
-    }
-    return text;
+    return variants_.explanation();
   }
 
-  [[nodiscard]] std::string latest_source() const { return program_->source(); }
+  std::string latest_source() {
+    const std::scoped_lock lock(mutex_);
+    return variants_.latest_source();
+  }
 
  private:
-  [[nodiscard]] const std::vector<argument_slot>& slots() const { return original_.slots(); }
+  [[nodiscard]] const std::vector<argument_slot>& slots() const {
+    return variants_.original().slots();
+  }
 
   template <class Work>
   void in_argument(std::size_t index, Work work) {
-    in_context([&] { return original_.arguments().label(slots()[index], index + 1); }, work);
+    in_context([&] { return variants_.original().arguments().label(slots()[index], index + 1); },
+               work);
   }
 
   [[nodiscard]] argument stored_at(std::size_t index) const {
@@ -97,14 +81,14 @@ class kernel_state {
   [[noreturn]] void refuse_count(std::string_view found) {
     std::vector<std::string> names;
     for (const argument_slot& each : slots()) names.push_back(each.name.empty() ? "?" : each.name);
-    throw error(concat(original_.arguments().label(), ": expected ", names.size(),
+    throw error(concat(variants_.original().arguments().label(), ": expected ", names.size(),
                        names.size() == 1 ? " argument (" : " arguments (", join(names, ", "), "), ",
                        found));
   }
 
   std::shared_ptr<program_state> program_;
   std::mutex mutex_;
-  built_kernel original_;
+  kernel_variants variants_;
   std::vector<std::optional<stored_argument>> stored_;
   std::vector<argument> arguments_;  ///< Kept so that `enqueue` does not allocate.
 };

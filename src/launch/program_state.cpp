@@ -98,7 +98,7 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
   const bool is_quiet = source::suppresses_warnings(options);
   const source_scan scan(text, options);
   // As an option, it leaves source() safe to build again with more kernels.
-  const std::string all_options = with_usual_options(
+  options_ = with_usual_options(
       owner_->caps(), concat(scan.may_synchronize() ? "" : "-DCLSOA_NEVER_SYNCHRONIZES ", options));
 
   std::size_t skipped = 0;
@@ -113,23 +113,23 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
     }
     return compile(*owner_, source_, with);
   };
-  compilation built = build("", is_quiet ? source::with_warnings(all_options) : all_options);
+  compilation built = build("", is_quiet ? source::with_warnings(options_) : options_);
   // A source that needs -w gets it, and a plain one may drop const as any driver lets it. Its const
   // is then not trusted. SOA_ADOPT's check of the members has no such substitute.
   if (built.status == CL_BUILD_PROGRAM_FAILURE &&
       (is_quiet ? !is_adoption_failure(built.log) : types.empty() && drops_const(built.log))) {
-    built = build(is_quiet ? "" : const_may_be_dropped, all_options);
+    built = build(is_quiet ? "" : const_may_be_dropped, options_);
     may_drop_const_ = true;
   }
   may_drop_const_ = may_drop_const_ || scan.silences_const_error();
   log_ = renumber_log(built.log, skipped);
-  program_ = built.take(concat(label, " for ", in_quotes(owner_->caps().name),
-                               options.empty() ? "" : concat(" with options ", in_quotes(options))),
-                        [&](const std::string& /*log*/) {
-                          return explain_failure(log_, text, types_) +
-                                 explain_options(all_options, types_);
-                        });
-  reader_ = make_reader(*owner_, source_, all_options);
+  program_ =
+      built.take(concat(label, " for ", in_quotes(owner_->caps().name),
+                        options.empty() ? "" : concat(" with options ", in_quotes(options))),
+                 [&](const std::string& /*log*/) {
+                   return explain_failure(log_, text, types_) + explain_options(options_, types_);
+                 });
+  reader_ = make_reader(*owner_, source_, options_);
   private_copies_ = private_memory(types_, scan);
   if (may_drop_const_) {
     log_ +=
@@ -143,10 +143,10 @@ program_state::program_state(runtime_ptr on, cl_program built)
   program_ = handle<cl_program>::retain(built);
   source_ = query<std::string>(clGetProgramInfo, built, cl_program_info{CL_PROGRAM_SOURCE});
   if (source_.empty()) return;
-  const auto options = query<std::string>(clGetProgramBuildInfo, built, owner_->device(),
-                                          cl_program_build_info{CL_PROGRAM_BUILD_OPTIONS});
-  reader_ = make_reader(*owner_, source_, options);
-  if (tracer* trace = tracing()) trace->built(built, source_, options, {});
+  options_ = query<std::string>(clGetProgramBuildInfo, built, owner_->device(),
+                                cl_program_build_info{CL_PROGRAM_BUILD_OPTIONS});
+  reader_ = make_reader(*owner_, source_, options_);
+  if (tracer* trace = tracing()) trace->built(built, source_, options_, {});
 }
 
 std::size_t program_state::block_size(const argument_slot& block) const {
@@ -173,11 +173,27 @@ std::vector<argument_slot> program_state::signature_of(cl_kernel kernel,
   for (argument_slot& each : *slots) {
     each.takes_records = true;
     each.is_programs_own = is_programs_own_;
-    each.writes_records = !each.is_constant;
     if (may_drop_const_) each.distrust_const();
   }
   resolve_types(reader_.get(), name, *slots);
+  for (argument_slot& each : *slots) {
+    const pointer_use* const use = use_of(name, each);
+    each.writes_records = !each.is_constant && (use == nullptr || use->may_write);
+  }
   return std::move(*slots);
+}
+
+const pointer_use* program_state::use_of(const std::string& kernel,
+                                         const argument_slot& slot) const {
+  if (is_programs_own_ || slot.kind != slot_kind::pointer || slot.declared == nullptr)
+    return nullptr;
+  return uses().find(kernel, slot.first);
+}
+
+const pointer_uses& program_state::uses() const {
+  const std::scoped_lock lock(uses_mutex_);
+  if (!uses_) uses_ = std::make_unique<pointer_uses>(*declarations());
+  return *uses_;
 }
 
 std::shared_ptr<program_state> program_of(const runtime_ptr& on, cl_kernel kernel) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "launch/parameter_types.hpp"
+#include "launch/pointer_uses.hpp"
 #include "launch/private_memory.hpp"
 #include "launch/signature.hpp"
 #include "runtime/runtime.hpp"
@@ -8,6 +9,7 @@
 #include <clsoa/detail/program_core.hpp>
 
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,6 +38,18 @@ class program_state {
   [[nodiscard]] std::vector<argument_slot> signature_of(cl_kernel kernel,
                                                         const std::string& name) const;
 
+  /// What the kernel does through this slot. It is null unless the slot points to a struct that
+  /// has been read, in a program that may be translated.
+  [[nodiscard]] const pointer_use* use_of(const std::string& kernel,
+                                          const argument_slot& slot) const;
+  /// These two need a slot that has such a use.
+  [[nodiscard]] const pointer_uses& uses() const;
+  [[nodiscard]] const source::translation_unit* declarations() const {
+    return reader_->declarations();
+  }
+
+  /// Exactly what the driver was given.
+  [[nodiscard]] const std::string& options() const noexcept { return options_; }
   [[nodiscard]] bool is_programs_own() const noexcept { return is_programs_own_; }
   [[nodiscard]] std::span<const prelude_type> types() const noexcept { return types_; }
   [[nodiscard]] const private_memory& private_copies() const noexcept { return private_copies_; }
@@ -44,9 +58,12 @@ class program_state {
   runtime_ptr owner_;
   std::vector<prelude_type> types_;
   std::string source_;
+  std::string options_;
   std::string log_;
   handle<cl_program> program_;
   std::unique_ptr<source_reader> reader_;  ///< Null if there is no source.
+  mutable std::mutex uses_mutex_;
+  mutable std::unique_ptr<pointer_uses> uses_;  ///< Made at first use.
   private_memory private_copies_;
   bool may_drop_const_ = false;
   bool is_programs_own_ = false;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "codegen/source_reader.hpp"
+#include "coherence/column_use.hpp"
+#include "layout/struct_match.hpp"
 
 #include <clsoa/detail/cl.hpp>
 #include <clsoa/detail/shape.hpp>
@@ -8,11 +10,21 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace clsoa::detail {
 
 enum class slot_kind : std::uint8_t { value, pointer, local, image, sampler, view, block, unknown };
+
+/// The parameters that stand for a pointer to records in a translated kernel.
+struct translated_records {
+  const device_layout* layout = nullptr;  ///< The container's.
+  /// Each parameter's index, and what it takes. If one container serves several pointers, the first
+  /// has them all.
+  std::vector<std::pair<cl_uint, column_use>> columns{};
+  std::vector<cl_uint> pitches{};
+};
 
 /// The parameters that one host argument fills.
 struct argument_slot {
@@ -36,6 +48,9 @@ struct argument_slot {
   bool is_programs_own = false;
   /// Whether the kernel may write records here. Plain kernels omit const, and cast it away.
   bool writes_records = true;
+  std::optional<translated_records> translated;
+  /// How its latest records were matched. It is used under its kernel's lock.
+  mutable const struct_match* match = nullptr;
   bool declared_const = false;
   bool read_only = false;    ///< The kernel does not write it.
   bool is_constant = false;  ///< In the constant address space.

@@ -43,6 +43,16 @@ const struct_match& match_unread(const argument_slot& target, const schema& host
              match_advice(host, "by_bytes")));
 }
 
+const struct_match& find_match(const argument_slot& target, const schema& host) {
+  if (target.value) return match_struct(host, schema_of_value(*target.value));
+  if (target.declared == nullptr) return match_unread(target, host);
+  const struct_match& match = match_struct(host, *target.declared);
+  if (match.is_by_bytes() && host.record_size() == target.struct_size) {
+    note_declaration(host, *target.declared_members);
+  }
+  return match;
+}
+
 }  // namespace
 
 bool binds_structs(const argument_slot& target, const argument& given) {
@@ -69,13 +79,9 @@ const schema& record_of(const argument& given) {
 }
 
 const struct_match& match_for(const argument_slot& target, const schema& host) {
-  if (target.value) return match_struct(host, schema_of_value(*target.value));
-  if (target.declared == nullptr) return match_unread(target, host);
-  const struct_match& match = match_struct(host, *target.declared);
-  if (match.is_by_bytes() && host.record_size() == target.struct_size) {
-    note_declaration(host, *target.declared_members);
-  }
-  return match;
+  if (target.match == nullptr || target.match->host != &host)
+    target.match = &find_match(target, host);
+  return *target.match;
 }
 
 std::string describe_match(const argument_slot& target, const struct_match& match) {

@@ -41,8 +41,6 @@ const device_layout& keep_layout(device_layout made) {
     if (!first.hidden) ++made.visible_columns;
     // Every spelling of a vector must give a kernel the same parameters.
     made.has_planes = made.has_planes || (each.planes > 1 && !first.beyond_lanes);
-    const bool keeps_every_byte = made.base != nullptr || &first == &made.type->whole;
-    made.holds_padding = keeps_every_byte && !made.type->padding.empty();
   }
 
   // These are leaked, since containers with static storage duration may outlive any static of ours.
@@ -57,7 +55,7 @@ const device_layout& keep_layout(device_layout made) {
 
 const device_layout* lay_out_as_on_host(const schema& type) {
   const placement whole{.leaf = &type.whole, .slot = type.record_size()};
-  return &make_layout(type, {{{whole}, type.record_size(), 1, true}}, "declared");
+  return &make_layout(type, {{{whole}, type.record_size(), 1, true}}, "declared", true);
 }
 
 /// Within each element of a part, a field lies as it does on the host.
@@ -124,6 +122,10 @@ std::optional<placement> device_layout::find(const field& leaf) const {
   return std::nullopt;
 }
 
+bool device_layout::holds(std::span<const field* const> leaves) const {
+  return std::ranges::all_of(leaves, [this](const field* leaf) { return find(*leaf).has_value(); });
+}
+
 placement device_layout::place(const field& leaf) const {
   if (std::optional<placement> found = find(leaf)) return std::move(*found);
   throw error(concat("the layout ", in_quotes(text), " does not hold ", type->display_name(leaf)));
@@ -141,9 +143,12 @@ std::vector<std::size_t> device_layout::all_columns() const {
   return result;
 }
 
-const device_layout& make_layout(const schema& type, std::vector<column> columns,
-                                 std::string text) {
-  return keep_layout({&type, std::move(columns), std::move(text)});
+const device_layout& make_layout(const schema& type, std::vector<column> columns, std::string text,
+                                 bool keeps_every_byte) {
+  return keep_layout({.type = &type,
+                      .columns = std::move(columns),
+                      .text = std::move(text),
+                      .holds_padding = keeps_every_byte && !type.padding.empty()});
 }
 
 const device_layout& host_layout(const schema& type) { return *cached<lay_out_as_on_host>(type); }
@@ -151,6 +156,7 @@ const device_layout& host_layout(const schema& type) { return *cached<lay_out_as
 const device_layout& with_padding(const device_layout& layout) {
   if (layout.holds_padding || layout.type->padding.empty()) return layout;
   device_layout made{.type = layout.type, .columns = layout.columns, .text = layout.text};
+  made.holds_padding = true;
   made.base = &layout;
   column& added = made.columns.emplace_back();
   added.interleaved = true;

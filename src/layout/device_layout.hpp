@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -61,6 +62,8 @@ struct device_layout {
 
   /// Where a field lies, if it is a part of a column or lies within one.
   [[nodiscard]] std::optional<placement> find(const field& leaf) const;
+  /// False if a field is spread over several columns, as a kernel's own struct may make it.
+  [[nodiscard]] bool holds(std::span<const field* const> leaves) const;
   /// `find`, for a field that must be found. It throws clsoa::error otherwise.
   [[nodiscard]] placement place(const field& leaf) const;
   /// Whether the field's column is an array of its OpenCL type, and holds nothing else.
@@ -74,7 +77,8 @@ struct device_layout {
 };
 
 /// The one layout with these columns. It sets each part's `column` and `stride`.
-const device_layout& make_layout(const schema& type, std::vector<column> columns, std::string text);
+const device_layout& make_layout(const schema& type, std::vector<column> columns, std::string text,
+                                 bool keeps_every_byte = false);
 
 /// One buffer of records, byte for byte as they lie on the host.
 const device_layout& host_layout(const schema& type);

@@ -106,7 +106,7 @@ std::string options_text(const schema& type, const std::vector<field_option>& op
   return text.empty() ? "columns" : text == "columns" || text == "declared" ? text + " |" : text;
 }
 
-const device_layout& parse_layout(const schema& type, std::string_view text) {
+std::vector<field_option> parse_options(const schema& type, std::string_view text) {
   std::vector<field_option> options(type.fields.size());
   if (trimmed(text).empty())
     throw error("the layout is empty; \"columns\" gives each field its own");
@@ -121,14 +121,25 @@ const device_layout& parse_layout(const schema& type, std::string_view text) {
       read_group(type, part, ++group, options);
     }
   }
-  return grouped_layout(type, options);
+  return options;
+}
+
+const device_layout& parse_layout(const schema& type, std::string_view text) {
+  return grouped_layout(type, parse_options(type, text));
 }
 
 std::string_view kept_layout_text(const schema& type, std::string_view text) {
   text = trimmed(text);
-  const bool shows_every_member = std::ranges::none_of(type.fields, &field::is_bytes);
-  if (text != "declared" && (shows_every_member || text.empty())) {
-    return parse_layout(type, text).text;
+  if (text != "declared" && (text.empty() || std::ranges::none_of(type.fields, &field::is_bytes))) {
+    // What is an array or a cl_float3 here may be a three-lane vector in a kernel.
+    if (text.find(packed_opening) == text.npos) return parse_layout(type, text).text;
+    std::string names(text);
+    std::ranges::replace_if(
+        names, [](char c) { return c == '|' || c == '(' || c == ')'; }, ' ');
+    std::istringstream words(names);
+    for (std::string word; words >> word;) {
+      if (word != "packed") fields_named(type, word);
+    }
   }
   static auto& mutex = *new std::mutex;
   static auto& known = *new std::set<std::string, std::less<>>;

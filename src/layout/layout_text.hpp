@@ -16,10 +16,11 @@ namespace clsoa::detail {
 std::string options_text(const schema& type, const std::vector<field_option>& options);
 
 /// Throws clsoa::error, naming the word at fault, unless `text` describes a layout of `type`.
+std::vector<field_option> parse_options(const schema& type, std::string_view text);
 const device_layout& parse_layout(const schema& type, std::string_view text);
 
 /// `text`, which may also be "declared", in a copy that lives until the process ends. It throws as
-/// `parse_layout` does, unless the names may be those that only a kernel's declaration supplies.
+/// `parse_layout` does, unless a kernel's declaration may supply the names or the vectors.
 std::string_view kept_layout_text(const schema& type, std::string_view text);
 
 }  // namespace clsoa::detail

@@ -100,9 +100,13 @@ record_exchange::record_exchange(const collective& call, container_list containe
 const device_layout& record_exchange::layout_of(const container& records) const {
   const device_layout& present = records.present_layout();
   // The kernels move whole scalars, which a packed struct may leave at any address.
-  const bool is_aligned = std::ranges::all_of(records.type().fields, [&](const field& leaf) {
-    return present.place(leaf).alignment() >= size_of(leaf.type.kind);
-  });
+  const auto is_usable = [&](const field& leaf) {
+    const std::optional<placement> at = present.find(leaf);
+    return at && at->alignment() >= size_of(leaf.type.kind);
+  };
+  const bool is_aligned =
+      std::ranges::all_of(records.type().fields, is_usable) &&
+      (!present.holds_padding || std::ranges::all_of(records.type().padding, is_usable));
   const device_layout& usable =
       is_aligned ? present : records.layout_for(traits_layout(records.type()));
   return format_.has_padding ? with_padding(usable) : usable;

@@ -37,7 +37,7 @@ parameter_kind kind_of(const traced_launch& launch, std::size_t index) {
   if (parameter.is_image_or_sampler) return parameter_kind::image;
   if (!parameter.is_buffer) return parameter_kind::value;
   if (buffer_of(parameter) == nullptr) return parameter_kind::null;
-  const bool is_column = parameter.column.container != nullptr && !parameter.column.holds_structs;
+  const bool is_column = parameter.column.container != nullptr && !parameter.column.is_untyped;
   return is_column ? parameter_kind::column : parameter_kind::buffer;
 }
 

@@ -25,7 +25,7 @@ struct traced_column {
   std::size_t index = 0;
   std::size_t records = 0;
   bool writable = false;
-  bool holds_structs = false;  ///< The kernel sees it as a plain buffer of its own structs.
+  bool is_untyped = false;  ///< Only the kernel's own declaration says what it holds.
 };
 
 /// One kernel parameter, as it was set.

@@ -14,7 +14,17 @@ namespace {
 
 using selector = std::function<selection(const device_layout&)>;
 
-selector members_of(const record_span& host) {
+/// Converts the container if one of these members is spread over several of its columns.
+void hold_whole(const array_core& array, std::span<const byte_range> members) {
+  for (const byte_range member : members) {
+    const device_layout& layout = array.layout_holding(array.type().fields_in(member));
+    if (&layout == &array.present_layout()) continue;
+    const device_access converted(array, array.owner(), layout, column_uses());
+  }
+}
+
+selector members_of(const array_core& array, const record_span& host) {
+  hold_whole(array, host.members);
   return
       [&host](const device_layout& layout) { return selection::of_members(layout, host.members); };
 }
@@ -51,7 +61,7 @@ event transfer_later(const array_core& array, column_store* store, direction way
   const host_records host{
       span.records, span.range.first, {&span.range, 1}, transfer_cause::async_call};
   event done;
-  open_for_transfer(array, store, way, span.range, members_of(span),
+  open_for_transfer(array, store, way, span.range, members_of(array, span),
                     device_access::queue_kind::background,
                     [&](device_access& access, const selection& what) {
                       done = access.commit_in_background(transfer_for(access, way, what, host));
@@ -114,7 +124,7 @@ array_core& array_core::operator=(const array_core& other) {
   if (store_ && store_->holds().any() && owner_ == other.owner_) {
     if (other.size_ > 0) store_->assign(*other.store_, other.size_);
     size_ = other.size_;
-    wanted_layout_ = other.wanted_layout_;
+    preference_ = other.preference_;
   } else {
     array_core(other).swap(*this);
   }
@@ -130,7 +140,7 @@ array_core::~array_core() = default;
 
 void array_core::swap(array_core& other) noexcept {
   std::swap(size_, other.size_);
-  std::swap(wanted_layout_, other.wanted_layout_);
+  std::swap(preference_, other.preference_);
   owner_.swap(other.owner_);
   store_.swap(other.store_);
 }
@@ -151,6 +161,8 @@ const device_layout& array_core::present_layout() const {
   const auto held = store_->lock_layout();
   return store_->layout();
 }
+
+bool array_core::is_exposed() const noexcept { return store_ && store_->is_exposed(); }
 
 void array_core::reserve(std::size_t count) {
   if (count > capacity()) store().reallocate(count, size_);
@@ -188,10 +200,12 @@ void array_core::fill(const void* record) {
 }
 
 void array_core::upload(const record_span& from) {
-  transfer_now(*this, store_.get(), direction::upload, members_of(from), from.records, from.range);
+  transfer_now(*this, store_.get(), direction::upload, members_of(*this, from), from.records,
+               from.range);
 }
 
 void array_core::upload_field(byte_range member, const std::byte* values, record_range range) {
+  hold_whole(*this, {&member, 1});
   transfer_now(
       *this, store_.get(), direction::upload,
       [member](const device_layout& layout) { return selection::of_bare_field(layout, member); },
@@ -199,7 +213,8 @@ void array_core::upload_field(byte_range member, const std::byte* values, record
 }
 
 void array_core::download(const record_span& to) const {
-  transfer_now(*this, store_.get(), direction::download, members_of(to), to.records, to.range);
+  transfer_now(*this, store_.get(), direction::download, members_of(*this, to), to.records,
+               to.range);
 }
 
 event array_core::upload_async(const record_span& from) {

@@ -33,7 +33,7 @@ std::weak_ptr<const void> lifetime_token::watch() const {
 }
 
 void container::set_layout(std::string_view text) {
-  wanted_layout_ =
+  preference_.asked =
       in_context([] { return "set_layout"; }, [&] { return kept_layout_text(type(), text); });
 }
 
@@ -48,6 +48,11 @@ const device_layout& container::layout_for(const device_layout& wanted) const {
   const device_layout& present = present_layout();
   if (!present.holds_padding) return wanted;
   return present.base == wanted.base ? present : with_padding(wanted);
+}
+
+const device_layout& container::layout_holding(std::span<const field* const> leaves) const {
+  const device_layout& present = present_layout();
+  return present.holds(leaves) ? present : layout_for(traits_layout(type()));
 }
 
 handle<cl_mem> container::buffer(byte_range member, bool writable) const {
@@ -89,7 +94,7 @@ column_mapping container::map(byte_range member, value_type element, std::size_t
 }
 
 void container::download_field(byte_range member, std::byte* values, record_range range) const {
-  const selection what = selection::of_bare_field(present_layout(), member);
+  const selection what = selection::of_bare_field(layout_holding(type().fields_in(member)), member);
   require_records("download", type(), range, size());
   if (range.count == 0) return;
   const device_access access(*this, owner_or_default(), what.layout(),

@@ -50,7 +50,7 @@ vector_core& vector_core::operator=(const vector_core& other) {
   if (this == &other) return *this;
   runtime_ptr queue = other.owner();
   if (other.size_ == 0 && queue && queue != owner_) vector_core(describe_, queue).swap(*this);
-  wanted_layout_ = other.wanted_layout_;
+  preference_ = other.preference_;
   if (other.size_ == 0) {
     truncate(0);
     return *this;
@@ -82,7 +82,7 @@ void vector_core::swap(vector_core& other) noexcept {
   swap_atomics(readable_, other.readable_);
   swap_atomics(writable_, other.writable_);
   std::swap(size_, other.size_);
-  std::swap(wanted_layout_, other.wanted_layout_);
+  std::swap(preference_, other.preference_);
   std::swap(records_, other.records_);
   std::swap(room_, other.room_);
   std::swap(capacity_, other.capacity_);
@@ -320,6 +320,8 @@ const device_layout& vector_core::present_layout() const {
   const auto held = mirror_->lock();
   return mirror_->layout();
 }
+
+bool vector_core::is_exposed() const noexcept { return mirror_ && mirror_->is_exposed(); }
 
 device_access vector_core::open_columns(const runtime_ptr& on, const device_layout& layout,
                                         const column_uses& uses) const {

@@ -109,7 +109,7 @@ std::vector<translated_parameter> rewrite_kernel_head(const rewriting_context& c
     const std::optional<target>& to = context.kernel.variables[nth];
     std::vector<std::string> columns;
     if (!to) {
-      result.push_back({parameter_kind::original, nth});
+      result.push_back({parameter_role::original, nth});
     } else if (passed.insert(to->container).second) {
       const auto end = kernel.uses.upper_bound({to->container, column_id::pitch});
       for (auto used = kernel.uses.lower_bound({to->container, 0}); used != end; ++used) {
@@ -117,8 +117,8 @@ std::vector<translated_parameter> rewrite_kernel_head(const rewriting_context& c
         columns.push_back(context.columns.declaration(id, writes, true));
         result.push_back(
             id.column == column_id::pitch
-                ? translated_parameter{parameter_kind::pitch, nth}
-                : translated_parameter{parameter_kind::column, nth, id.column, writes});
+                ? translated_parameter{parameter_role::pitch, nth}
+                : translated_parameter{parameter_role::column, nth, id.column, writes});
       }
     }
     if (to) kernel.edits.replace(tokens, join(columns, ",\n    "));

@@ -27,14 +27,14 @@ struct record_parameter {
   std::size_t container = 0;
 };
 
-enum class parameter_kind : std::uint8_t {
+enum class parameter_role : std::uint8_t {
   original,  ///< The argument that the untouched kernel takes.
   column,    ///< A column's buffer, which is null for an empty container.
   pitch,     ///< A `ulong`: the number of records for which each plane of a column has room.
 };
 
 struct translated_parameter {
-  parameter_kind kind = parameter_kind::original;
+  parameter_role kind = parameter_role::original;
   /// Among the untouched kernel's parameters. For a column or a pitch, it is the first parameter
   /// that takes the container.
   std::size_t index = 0;

@@ -21,7 +21,20 @@ struct Ray {
   int depth;
 };
 
+struct Vec3 {
+  float x, y, z;
+};
+
 }  // namespace
+
+template <>
+struct clsoa::vector_traits<Vec3> : clsoa::vector_of<float, 3> {};
+
+TEST_CASE("the manual's vector type is a float3 in a kernel") {
+  clsoa::soa_vector<Vec3> points{{3, 0, 4}};
+  clsoa::for_each(points, "r.y = length(r);");
+  CHECK(points[0].y == 5);
+}
 
 TEST_CASE("the manual's first algorithms") {
   clsoa::soa_vector<Light> lights{{{}, {}, 2}, {{}, {}, 0}, {{}, {}, 3}};

@@ -135,6 +135,7 @@ TEST_CASE("a plain kernel's overrun, and what it leaves of a write_only argument
       b[i].intensity = 1;
     })");
   clsoa::soa_vector<Light> lights = lights_of(100);
+  lights.set_layout("declared");
   check_error([&] { program.kernel("darken")(101, lights); }, {"intensity of record 100"});
   check_error([&] { program.kernel("darken")(100, clsoa::write_only(lights)); },
               {"pos of record 0"});

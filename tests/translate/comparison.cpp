@@ -137,9 +137,9 @@ class compared_kernel {
     std::map<const detail::translated_parameter*, bytes> columns;
     launch run(translated.source, settings_.options);
     for (const auto& each : translated.parameters) {
-      if (each.kind == parameter_kind::original) add(run, each.index, data);
-      if (each.kind == parameter_kind::pitch) run.add(cl_ulong{pitch});
-      if (each.kind != parameter_kind::column) continue;
+      if (each.kind == parameter_role::original) add(run, each.index, data);
+      if (each.kind == parameter_role::pitch) run.add(cl_ulong{pitch});
+      if (each.kind != parameter_role::column) continue;
       columns[&each] = column_of(*layouts.at(each.index), each.column, data.at(each.index));
       run.add_buffer(columns[&each]);
     }

@@ -9,8 +9,8 @@ std::string parameter_list(const translated_kernel& translated) {
   std::vector<std::string> words;
   for (const auto& each : translated.parameters) {
     const std::string column = concat(":c", each.column, each.writes ? "w" : "");
-    words.push_back(concat(each.index, each.kind == parameter_kind::column  ? column
-                                       : each.kind == parameter_kind::pitch ? ":pitch"
+    words.push_back(concat(each.index, each.kind == parameter_role::column  ? column
+                                       : each.kind == parameter_role::pitch ? ":pitch"
                                                                             : ""));
   }
   return clsoa::detail::join(words, " ");

@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-using clsoa::detail::parameter_kind;
+using clsoa::detail::parameter_role;
 using clsoa::detail::record_parameter;
 using clsoa::detail::translated_kernel;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clsoa/detail/handle.hpp>
+#include <clsoa/detail/layout_preference.hpp>
 #include <clsoa/detail/queue_core.hpp>
 #include <clsoa/detail/record_range.hpp>
 #include <clsoa/detail/shape.hpp>
@@ -18,6 +19,7 @@ class column_uses;
 class device_access;
 struct device_columns;
 struct device_layout;
+struct field;
 
 /// Called when needed, so that a container can be constructed without allocating.
 using schema_getter = const schema& (*)();
@@ -60,8 +62,7 @@ class container {
 
   /// Throws clsoa::error unless `text` is a layout of the record.
   void set_layout(std::string_view text);
-  /// What `set_layout` asked for; empty if it was never called.
-  [[nodiscard]] std::string_view wanted_layout() const noexcept { return wanted_layout_; }
+  [[nodiscard]] const layout_preference& preference() const noexcept { return preference_; }
   /// The text of `present_layout`.
   [[nodiscard]] std::string_view layout_text() const;
 
@@ -70,6 +71,11 @@ class container {
   /// The layout to ask for in place of `wanted`. It is the same but for one more column, if the
   /// container keeps its records' padding as data.
   [[nodiscard]] const device_layout& layout_for(const device_layout& wanted) const;
+
+  /// The present layout if it holds each of these fields whole, or else the type's own.
+  [[nodiscard]] const device_layout& layout_holding(std::span<const field* const> leaves) const;
+  /// True once the program has had one of the buffers, which must then stay.
+  [[nodiscard]] virtual bool is_exposed() const noexcept = 0;
 
   /// Call it before `replace_records`, which then needs no more of the host's memory.
   virtual void expect_records(std::size_t /*count*/) {}
@@ -93,7 +99,7 @@ class container {
 
   schema_getter describe_;
   std::size_t size_ = 0;
-  std::string_view wanted_layout_;  ///< The text lives until the process ends.
+  layout_preference preference_;
 
  private:
   friend class device_access;

@@ -79,6 +79,7 @@ class vector_core final : public container {
   [[nodiscard]] runtime_ptr owner() const override;
   [[nodiscard]] transfer_counts transfers() const override;
   [[nodiscard]] const device_layout& present_layout() const override;
+  [[nodiscard]] bool is_exposed() const noexcept override;
   void expect_records(std::size_t count) override;
   void replace_records(const runtime_ptr& on, device_columns& fresh, std::size_t count) override;
 
