@@ -9,12 +9,13 @@ add_executable(clsoa_bench
   streaming.cpp
   conversion.cpp
   kernels.cpp
+  plain_kernels.cpp
+  first_use.cpp
   overhead.cpp
   source.cpp
 )
 target_include_directories(clsoa_bench PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(clsoa_bench PRIVATE bench_harness)
-target_include_directories(clsoa_bench PRIVATE "${PROJECT_SOURCE_DIR}/src")
 clsoa_enable_warnings(clsoa_bench)
 # A short loop that crosses a cache line is slower, so the linker would pick the winner.
 target_compile_options(clsoa_bench PRIVATE -falign-loops=64)

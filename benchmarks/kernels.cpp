@@ -179,6 +179,21 @@ void one_field_by_hand(benchmark::State& state) {
           per_launch(data.by_hand.kernel("one_array"), data.intensity, data.count, data.factor));
 }
 
+void one_field_plain(benchmark::State& state) {
+  workload& data = shared_workload();
+  const clsoa::kernel plain = clsoa::build(R"(
+    typedef struct { float3 pos, color; float intensity; } Light;
+    kernel void one_field(global Light* v, uint n, float f) {
+      size_t i = get_global_id(0);
+      if (i < n) v[i].intensity *= f;
+    })")
+                                  .kernel("one_field");
+  clsoa::soa_vector<Light> lights(data.lights.begin(), data.lights.end());
+  compare(state, {"plain: scale one field", "the macro kernel", slowdown(1.03)},
+          per_launch(plain, lights, data.count, data.factor),
+          with_layout<layout::columns>("one_field"));
+}
+
 void every_field_by_hand(benchmark::State& state) {
   workload& data = shared_workload();
   compare(state, {"update every field, packed", "hand-written vload3", slowdown(1.03)},
@@ -230,6 +245,7 @@ void neighbours(benchmark::State& state) {
 
 CLSOA_BENCHMARK(neighbours, 21)->Arg(0)->Arg(1);
 CLSOA_BENCHMARK(one_field_by_hand, 21);
+CLSOA_BENCHMARK(one_field_plain, 21);
 CLSOA_BENCHMARK(every_field_by_hand, 21);
 BENCHMARK(layouts)->Iterations(9)->UseManualTime()->Apply([](auto* family) {
   for (int job = 0; job < 3; ++job) {

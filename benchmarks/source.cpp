@@ -1,7 +1,10 @@
-// The time to read OpenCL C, from its text to its declarations.
+// The time to read OpenCL C, from its text to its declarations, and to translate it.
 
 #include "harness.hpp"
+#include "layout/layout_text.hpp"
+#include "source/declared_schema.hpp"
 #include "source/translation_unit.hpp"
+#include "translate/translate.hpp"
 
 #include <stdexcept>
 #include <string>
@@ -51,15 +54,18 @@ kernel void step_@(global particle_@* particles, constant float4* box, float dt,
 
 )";
 
-bench::contender reading_lines(std::size_t lines) {
+namespace source = clsoa::detail::source;
+
+/// The time to read that many lines, and then to do `more` with them.
+bench::contender reading_lines(std::size_t lines,
+                               void (*more)(const source::translation_unit&) = nullptr) {
   const std::size_t modules = lines / 40;
   std::string text;
   for (std::size_t number = 0; number < modules; ++number) {
     for (const char c : source_module) text += c == '@' ? std::to_string(number) : std::string{c};
   }
-  return [text, modules] {
+  return [=] {
     return bench::seconds([&] {
-      namespace source = clsoa::detail::source;
       source::file_snapshot files(text, "-DDOUBLE_PRECISION -DVERSION=1");
       source::driver_macros driver;
       const auto result = source::read_translation_unit(files, driver);
@@ -67,8 +73,29 @@ bench::contender reading_lines(std::size_t lines) {
       if (unit.functions.size() != 2 * modules || !unit.skipped.empty()) {
         throw std::runtime_error("the source was misread");
       }
+      if (more != nullptr) more(unit);
     });
   };
+}
+
+/// As before a first launch, every kernel is analysed and one is translated.
+void analyse_and_translate(const source::translation_unit& unit) {
+  for (const source::function& each : unit.functions) {
+    if (each.is_kernel) benchmark::DoNotOptimize(clsoa::detail::analyse(unit, each.name));
+  }
+  const source::data_type& particle =
+      *unit.find_kernel("step_0")->type->parameters[0].type->element.base;
+  const clsoa::detail::record_parameter particles{
+      0, &parse_layout(source::declared_schema(particle), "columns")};
+  const auto result = clsoa::detail::translate(unit, "step_0", {&particles, 1});
+  if (result.index() != 0) throw std::runtime_error("the kernel was not translated");
+}
+
+void translate_source(benchmark::State& state) {
+  bench::compare(
+      state,
+      {"reading and translating 10,000 lines", "a budget", bench::slowdown(1, bench::devices::all)},
+      reading_lines(10'000, analyse_and_translate), [] { return 100e-3; });
 }
 
 void read_source(benchmark::State& state) {
@@ -90,3 +117,4 @@ void read_long_source(benchmark::State& state) {
 
 CLSOA_BENCHMARK(read_source, 21);
 CLSOA_BENCHMARK(read_long_source, 7);
+CLSOA_BENCHMARK(translate_source, 21);

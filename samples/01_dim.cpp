@@ -1,4 +1,5 @@
-// A plain struct goes through a kernel as one buffer for each field, and comes back whole.
+// A plain struct goes through an ordinary kernel as one buffer for each field, and comes back
+// whole.
 
 #include <clsoa/clsoa.hpp>
 
@@ -14,14 +15,13 @@ int main() {
   lights.push_back({{0, 1, 0}, {1, 1, 1}, 40.f});
   lights[0].pos.y += 2;
 
-  auto program = clsoa::build<Light>(R"(
-    kernel void dim(SOA_PARAMS(Light, lights), float factor) {
-      SOA_VIEW(Light, lights);
-      size_t i = get_global_id(0);
-      if (i < lights.size) lights.intensity[i] *= factor;
+  auto program = clsoa::build(R"(
+    typedef struct { float3 pos, color; float intensity; } Light;
+    kernel void dim(global Light* lights, float factor) {
+      lights[get_global_id(0)].intensity *= factor;
     })");
   auto dim = program.kernel("dim");
-  dim(clsoa::at_least(lights.size()), lights, 0.5f);  // uploads what changed
+  dim(lights.size(), lights, 0.5f);  // uploads the one column that dim uses
 
   for (const Light& light : lights.read()) std::printf("%g\n", light.intensity);  // reads back
 

@@ -58,7 +58,7 @@ void render(const clsoa::program& sky, const clsoa::soa_vector<Light>& lights,
   constexpr std::size_t height = 1024;
   clsoa::soa_vector<cl_uint> sums(3 * width * height);
   clsoa::soa_vector<clsoa::uchar3> pixels(width * height);
-  sky.kernel("splat")(clsoa::at_least(lights.size()), lights, sums, width, height);
+  sky.kernel("splat")(lights.size(), lights, sums, width, height);
   sky.kernel("develop")(pixels.size(), sums, clsoa::write_only(pixels));
 
   std::ofstream file(path, std::ios::binary);
@@ -85,7 +85,7 @@ void print_brightest(std::span<const float> flux) {
 bool totals_agree(const clsoa::program& sky, const clsoa::soa_vector<Light>& lights) {
   clsoa::soa_vector<clsoa::float3> received(lights.size());
   clsoa::soa_vector<float> flux(lights.size());
-  sky.kernel("receive")(clsoa::at_least(lights.size()), lights, received, flux);
+  sky.kernel("receive")(lights.size(), lights, received, flux);
 
   std::array<double, 3> device{};
   std::array<double, 3> host{};
@@ -109,11 +109,10 @@ bool totals_agree(const clsoa::program& sky, const clsoa::soa_vector<Light>& lig
 void run(const settings& chosen) {
   clsoa::soa_vector<Light> lights =
       chosen.input ? read_lights(*chosen.input) : generate_galaxy(1 << 20);
-  std::printf("Device: %s\nLights: %zu\n\nSOA_PARAMS(Light, lights) is:\n%s\n\n",
-              clsoa::default_queue().device_name().c_str(), lights.size(),
-              clsoa::parameter_list<Light>("lights").c_str());
+  std::printf("Device: %s\nLights: %zu\n\n", clsoa::default_queue().device_name().c_str(),
+              lights.size());
 
-  const clsoa::program sky = clsoa::build<Light>(sky_source);
+  const clsoa::program sky = clsoa::build(sky_source);
   if (!totals_agree(sky, lights))
     throw std::runtime_error("the device's total differs from the host's");
   render(sky, lights, chosen.output);

@@ -5,29 +5,28 @@
 #define UNITS_PER_FLUX 0x1p21f
 #define WHITE_FLUX 0.012f
 
+typedef struct {
+  float3 pos, color;
+  float intensity;
+} Light;
+
 float flux_of(Light light) { return light.intensity / dot(light.pos, light.pos); }
 
-kernel void dim(SOA_PARAMS(Light, lights), float factor) {
-  SOA_VIEW(Light, lights);
+kernel void dim(global Light* lights, ulong count, float factor) {
   size_t i = get_global_id(0);
-  if (i < lights.size) lights.intensity[i] *= factor;
+  if (i < count) lights[i].intensity *= factor;
 }
 
 // What each light gives the observer.
-kernel void receive(SOA_CONST_PARAMS(Light, lights), global float3* received, global float* flux) {
-  SOA_CONST_VIEW(Light, lights);
+kernel void receive(global const Light* lights, global float3* received, global float* flux) {
   size_t i = get_global_id(0);
-  if (i >= lights.size) return;
-  Light light = Light_load(lights, i);
+  Light light = lights[i];
   flux[i] = flux_of(light);
   received[i] = light.color * flux[i];
 }
 
-kernel void splat(SOA_CONST_PARAMS(Light, lights), global uint* sums, int width, int height) {
-  SOA_CONST_VIEW(Light, lights);
-  size_t i = get_global_id(0);
-  if (i >= lights.size) return;
-  Light light = Light_load(lights, i);
+kernel void splat(global const Light* lights, global uint* sums, int width, int height) {
+  Light light = lights[get_global_id(0)];
   float3 towards = normalize(light.pos);
   float2 centre = (float2)(width * (0.5f - atan2pi(towards.y, towards.x) / 2),
                            height * acospi(clamp(towards.z, -1.f, 1.f)));

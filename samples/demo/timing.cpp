@@ -16,13 +16,6 @@ struct PaddedLight {
   cl_float intensity;
 };
 
-constexpr const char* struct_source = R"(
-  typedef struct { float3 pos, color; float intensity; } Light;
-  kernel void dim_structs(global Light* lights, ulong size, float factor) {
-    size_t i = get_global_id(0);
-    if (i < size) lights[i].intensity *= factor;
-  })";
-
 using steps = std::array<std::function<void()>, 3>;
 
 /// The median of five rounds, after one that builds kernels and pins memory.
@@ -58,17 +51,18 @@ void print_times(clsoa::soa_vector<Light>& lights, const clsoa::kernel& dim) {
   const cl::CommandQueue queue = clsoa::default_queue().native();
   const cl::Buffer structs(clsoa::default_queue().context(), cl_mem_flags{CL_MEM_READ_WRITE},
                            bytes);
-  const clsoa::kernel dim_structs = clsoa::build<>(struct_source).kernel("dim_structs");
   const clsoa::grid all = clsoa::at_least(lights.size());
 
-  const auto ours = milliseconds({[&] {
-                                    (void)lights.write();
-                                    dim(1, lights, 1);  // One work-item: only the upload counts.
-                                  },
-                                  [&] { dim(all, lights, 1); }, [&] { (void)lights.read(); }});
+  const auto ours =
+      milliseconds({[&] {
+                      (void)lights.write();
+                      dim(1, lights, 1, 1);  // One work-item: only the upload counts.
+                    },
+                    [&] { dim(all, lights, lights.size(), 1); }, [&] { (void)lights.read(); }});
+  std::printf("\nWhat clsoa did with the kernel dim:\n%s", dim.explain().c_str());
   const auto theirs = milliseconds(
       {[&] { require(queue.enqueueWriteBuffer(structs, CL_TRUE, 0, bytes, padded.data())); },
-       [&] { dim_structs(all, structs, padded.size(), 1); },
+       [&] { dim(all, structs, padded.size(), 1); },
        [&] { require(queue.enqueueReadBuffer(structs, CL_TRUE, 0, bytes, padded.data())); }});
 
   std::printf("\n%-18s %10s %18s %8s\n", "milliseconds", "clsoa", "array of structs", "speed");

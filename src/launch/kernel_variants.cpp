@@ -101,8 +101,11 @@ void kernel_variants::keep_containers_whole() {
     slot_state& state = states_[index];
     if (state.records == nullptr || !state.gets_columns()) continue;
     const auto disagrees = [&](const slot_state& other) {
+      // The untouched kernel refuses to share a restrict pointer, so no layout may allow it.
+      const bool is_exclusive =
+          &other != &state && (slot_of(other).is_restrict || slot_of(state).is_restrict);
       return other.records == state.records &&
-             (!other.gets_columns() || other.columns != state.columns);
+             (!other.gets_columns() || other.columns != state.columns || is_exclusive);
     };
     if (std::ranges::any_of(states_, disagrees)) {
       state.obstacle = "another pointer to the same container cannot have those columns";
@@ -146,9 +149,8 @@ std::string kernel_variants::layout_sentence(const slot_state& state) const {
   if (state.use != nullptr && state.use->obstacle) {
     reason = state.use->why;
   } else if (reason.empty()) {
-    const auto index = static_cast<std::size_t>(&state - states_.data());
     reason = state.verdict != nullptr ? std::string_view(state.verdict->reason)
-                                      : obstacle_in(program_, original_.slots()[index]);
+                                      : obstacle_in(program_, slot_of(state));
   }
   return concat("Layout ", state.wish.text, ": ", reason);
 }

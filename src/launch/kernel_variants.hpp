@@ -46,6 +46,9 @@ class kernel_variants {
     [[nodiscard]] bool gets_columns() const { return wish.text != "declared" && obstacle.empty(); }
   };
 
+  [[nodiscard]] const argument_slot& slot_of(const slot_state& state) const {
+    return original_.slots()[static_cast<std::size_t>(&state - states_.data())];
+  }
   void decide(std::size_t index, std::span<const argument> arguments);
   void keep_containers_whole();
   const kernel_translation& translation_for_wanted();

@@ -1,6 +1,7 @@
 clsoa_add_test(launch)
 clsoa_add_test(sources)
 clsoa_add_test(plain_kernels BOTH_PATHS)
+clsoa_add_test(layout_choice)
 clsoa_add_test(kernel_objects)
 clsoa_add_test(kernel_checks)
 clsoa_add_test(allocation NO_OCLGRIND)
