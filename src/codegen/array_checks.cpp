@@ -12,7 +12,7 @@ namespace {
 // PoCL renames each built-in with a macro, so there the new name is wrapped.
 std::string checked_call(const std::string& name, std::string_view parameters,
                          std::string_view checks) {
-  const std::string_view arguments = parameters == "..." ? "__VA_ARGS__" : parameters;
+  const std::string_view arguments = parameters.substr(0, parameters.find("..."));
   const auto wrap = [&](const std::string& called) {
     return define_macro(concat(called, '(', parameters, ')'),
                         concat('(', checks, ", ", called, '(', arguments, "))"));
@@ -21,12 +21,12 @@ std::string checked_call(const std::string& name, std::string_view parameters,
 }
 
 // A vector literal in braces would count as several arguments; the pointer is the last. SOA_AT is
-// not checked, since one record's elements do lie side by side.
+// not checked, since one record's elements do lie side by side. NVIDIA takes a variadic macro
+// only if its arguments have a name.
 std::string checked_vectors(std::string_view stem, std::string_view suffix = "") {
   std::string text;
   for (const int lanes : {2, 3, 4, 8, 16}) {
-    text += checked_call(concat(stem, lanes, suffix), "...",
-                         "CLSOA_REQUIRE_ARRAY(1, 0, (__VA_ARGS__))");
+    text += checked_call(concat(stem, lanes, suffix), "all...", "CLSOA_REQUIRE_ARRAY(1, 0, (all))");
   }
   return text;
 }

@@ -213,6 +213,8 @@ bool is_adoption_failure(std::string_view log) { return contains(log, "missing f
 
 bool drops_const(std::string_view log) { return contains(log, "discards qualifiers"); }
 
+bool has_variadic_macro(std::string_view log) { return contains(log, "error: variadic macros"); }
+
 std::string explain_options(const std::string& options, std::span<const prelude_type> types) {
   for (const std::string& macro : source::preprocessor_options_in(options).macros) {
     for (const prelude_type& each : types) {

@@ -24,6 +24,9 @@ bool is_adoption_failure(std::string_view log);
 /// Whether the compiler found a pointer that loses its `const`.
 bool drops_const(std::string_view log);
 
+/// Whether the compiler refused a macro for taking any number of arguments.
+bool has_variadic_macro(std::string_view log);
+
 /// The log, the lines it blames, and advice where the cause is a known one.
 std::string explain_failure(const std::string& log, std::string_view source,
                             std::span<const prelude_type> types);

@@ -98,8 +98,9 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
   const bool is_quiet = source::suppresses_warnings(options);
   const source_scan scan(text, options);
   // As an option, it leaves source() safe to build again with more kernels.
-  options_ = with_usual_options(
-      owner_->caps(), concat(scan.may_synchronize() ? "" : "-DCLSOA_NEVER_SYNCHRONIZES ", options));
+  const std::string own_options =
+      concat(scan.may_synchronize() ? "" : "-DCLSOA_NEVER_SYNCHRONIZES ", options);
+  options_ = with_usual_options(owner_->caps(), own_options);
 
   std::size_t skipped = 0;
   const auto build = [&](std::string_view pragma, const std::string& with) {
@@ -114,11 +115,16 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
     return compile(*owner_, source_, with);
   };
   compilation built = build("", is_quiet ? source::with_warnings(options_) : options_);
+  // NVIDIA takes variadic macros unless it is asked for a version, and programs rely on that.
+  if (built.status == CL_BUILD_PROGRAM_FAILURE && has_variadic_macro(built.log)) {
+    options_ = with_usual_options(owner_->caps(), own_options, language::drivers_default);
+    built = build("", is_quiet ? source::with_warnings(options_) : options_);
+  }
   // A source that needs -w gets it, and a plain one may drop const as any driver lets it. Its const
   // is then not trusted. SOA_ADOPT's check of the members has no such substitute.
   if (built.status == CL_BUILD_PROGRAM_FAILURE &&
       (is_quiet ? !is_adoption_failure(built.log) : types.empty() && drops_const(built.log))) {
-    built = build(is_quiet ? "" : const_may_be_dropped, options_);
+    built = build(const_may_be_dropped, options_);
     may_drop_const_ = true;
   }
   may_drop_const_ = may_drop_const_ || scan.silences_const_error();

@@ -7,10 +7,12 @@
 
 namespace clsoa::detail {
 
-std::string with_usual_options(const capabilities& caps, std::string_view options) {
+std::string with_usual_options(const capabilities& caps, std::string_view options,
+                               language version) {
   // PoCL would default to 3.0, and accept what other drivers do not.
-  const bool chooses_version = options.find("-cl-std=") != std::string::npos;
-  return concat("-cl-kernel-arg-info", chooses_version ? "" : " -cl-std=CL1.2",
+  const bool asks_for_1_2 =
+      version == language::version_1_2 && options.find("-cl-std=") == std::string::npos;
+  return concat("-cl-kernel-arg-info", asks_for_1_2 ? " -cl-std=CL1.2" : "",
                 caps.is_rusticl ? " -DCLSOA_AVOID_COPIES" : "", options.empty() ? "" : " ",
                 options);
 }

@@ -22,9 +22,12 @@ struct compilation {
                           const std::function<std::string(const std::string&)>& explain);
 };
 
-/// `options`, after those that every build of the library's has. They ask for OpenCL C 1.2, unless
-/// `options` choose a version.
-std::string with_usual_options(const capabilities& caps, std::string_view options);
+enum class language : bool { version_1_2, drivers_default };
+
+/// `options`, after those that every build of the library's has. `version` counts only if `options`
+/// choose none.
+std::string with_usual_options(const capabilities& caps, std::string_view options,
+                               language version = language::version_1_2);
 
 /// Every program is built here: the user's, the library's own, and probes. A failed build is not an
 /// exception.

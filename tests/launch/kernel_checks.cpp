@@ -55,7 +55,11 @@ const std::string drops_const = R"(
   kernel void poke(SOA_CONST_PARAMS(Tally, v)) { SOA_CONST_VIEW(Tally, v); set(v.count); })";
 
 /// Where -w does not, a dropped const fails the build as it would without the option.
-bool dash_w_overrides_pragmas() { return can_test("a -w that overrides pragmas", !on_simulator()); }
+bool dash_w_overrides_pragmas() {
+  const cl::Program program(clsoa::default_queue().context(),
+                            "#pragma clang diagnostic error \"-W#warnings\"\n#warning heard\n");
+  return can_test("a -w that overrides pragmas", program.build("-w") == CL_SUCCESS);
+}
 
 cl::Kernel own_kernel(const std::string& source, const char* options, const char* name) {
   const cl::Program program(clsoa::default_queue().context(), source);
@@ -153,7 +157,6 @@ TEST_CASE("a write through a dropped const is read back when the error is silenc
        {"#pragma clang diagnostic ignored \"-Wincompatible-pointer-types\"", ""},
        {"_Pragma(\"GCC diagnostic ignored \\\"-Weverything\\\"\")", ""}}));
   CAPTURE(pragma, options);
-  if (pragma.empty() && !dash_w_overrides_pragmas()) return;
   const clsoa::program program = clsoa::build<Tally>(pragma + drops_const, options);
   clsoa::soa_vector<Tally> tallies{{1}}, constant{{1}};
   program.kernel("poke")(1, tallies);
