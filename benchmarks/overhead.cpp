@@ -75,7 +75,8 @@ void plain_launch(benchmark::State& state) {
 
   const cl::CommandQueue queue = clsoa::default_queue().native();
   const cl::Kernel raw = dim.native();
-  const cl::Buffer structs = device_buffer(lights.size() * 3 * sizeof(cl_float3));
+  // A launch on NVIDIA takes longer with a smaller buffer, so this is as large as our column.
+  const cl::Buffer structs = device_buffer(lights.size() * sizeof(float));
   const auto by_hand = [&] {
     const float factor = -1;
     const std::size_t one = 1;

@@ -80,9 +80,7 @@ bench::contender reading_lines(std::size_t lines,
 
 /// As before a first launch, every kernel is analysed and one is translated.
 void analyse_and_translate(const source::translation_unit& unit) {
-  for (const source::function& each : unit.functions) {
-    if (each.is_kernel) benchmark::DoNotOptimize(clsoa::detail::analyse(unit, each.name));
-  }
+  benchmark::DoNotOptimize(clsoa::detail::analyse(unit));
   const source::data_type& particle =
       *unit.find_kernel("step_0")->type->parameters[0].type->element.base;
   const clsoa::detail::record_parameter particles{

@@ -42,6 +42,33 @@ std::vector<argument_slot> renumbered(std::vector<argument_slot> slots,
   return slots;
 }
 
+/// Such a store passes through a private struct, whose padding the compiler may leave undefined.
+bool stores_member_in_padding(const column_argument& records, cl_uint index,
+                              std::span<const translated_parameter> parameters) {
+  const std::size_t padding = records.columns->for_kernel->base->columns.size();
+  return records.columns->has_member_in_padding &&
+         std::ranges::any_of(parameters, [&](const translated_parameter& each) {
+           return each.index == index && each.writes && each.column == padding;
+         });
+}
+
+/// Why the driver might get the translation wrong; nothing if it has no such fault.
+std::string_view driver_risk(const capabilities& caps, const built_kernel& original,
+                             std::span<const column_argument> arguments,
+                             const translated_kernel& text) {
+  if (caps.is_rusticl && text.copies_structs)
+    return "it copies whole structs, which this driver gets wrong";
+  if (!caps.may_miscopy_structs) return {};
+  if (text.stores_after_pointer_loop) {
+    return "it stores whole structs, and this driver may miss what a moving pointer wrote to them";
+  }
+  const auto is_at_risk = [&](const column_argument& each) {
+    return stores_member_in_padding(each, original.slots()[each.slot].first, text.parameters);
+  };
+  if (std::ranges::none_of(arguments, is_at_risk)) return {};
+  return "it stores whole structs, and this driver may drop the host's member in their padding";
+}
+
 std::string first_error_in(const std::string& log) {
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
@@ -65,6 +92,8 @@ kernel_translation translate_and_build(const program_state& program, const built
     return {nullptr, {}, fault->text()};
   }
   translated_kernel& text = std::get<translated_kernel>(outcome);
+  const std::string_view risk = driver_risk(program.owner()->caps(), original, arguments, text);
+  if (!risk.empty()) return {nullptr, {}, std::string(risk)};
 
   // A write that the translator missed is an error only while warnings are on.
   const compilation built =

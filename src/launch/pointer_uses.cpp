@@ -8,12 +8,11 @@
 
 namespace clsoa::detail {
 
-pointer_uses::pointer_uses(const source::translation_unit& unit) {
+pointer_uses::pointer_uses(const source::translation_unit& unit) : by_kernel_(analyse(unit)) {
   std::set<const schema*> refused;
   for (const source::function& kernel : unit.functions) {
     if (!kernel.is_kernel || kernel.body.empty()) continue;
-    for (const pointer_use& use :
-         by_kernel_[std::string(kernel.name)] = analyse(unit, kernel.name)) {
+    for (const pointer_use& use : by_kernel_.find(kernel.name)->second) {
       const source::parameter& pointer = kernel.type->parameters[use.index];
       const schema* const type = &source::declared_schema(*pointer.type->element.base);
       const bool is_constant =

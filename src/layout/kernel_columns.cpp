@@ -98,6 +98,25 @@ std::vector<field_option> options_for(const struct_match& match, const host_side
   return options;
 }
 
+bool has_member_in_padding(const struct_match& match) {
+  if (!match.is_by_bytes()) return false;
+  std::vector<bool> is_padding(match.declared->record_size(), true);
+  const auto bytes_of = [&](const field& leaf, std::size_t k) {
+    return is_padding.begin() + static_cast<std::ptrdiff_t>(leaf.host_offset_of(k));
+  };
+  for (const field& leaf : match.declared->fields) {
+    const std::size_t size = leaf.is_bytes ? leaf.size : device_size(leaf.type);
+    for (std::size_t k = 0; k < leaf.elements; ++k) std::fill_n(bytes_of(leaf, k), size, false);
+  }
+  return std::ranges::any_of(match.host->fields, [&](const field& leaf) {
+    for (std::size_t k = 0; k < leaf.elements; ++k) {
+      const auto first = bytes_of(leaf, k);
+      if (std::count(first, first + static_cast<std::ptrdiff_t>(leaf.size), true) > 0) return true;
+    }
+    return false;
+  });
+}
+
 kernel_columns make_columns(const struct_match& match, std::string_view text,
                             std::deque<field>& store) {
   const schema& declared = *match.declared;
@@ -135,7 +154,7 @@ kernel_columns make_columns(const struct_match& match, std::string_view text,
   if (shares_padding) columns.pop_back();
   const device_layout& made = make_layout(*match.host, std::move(columns), std::string(text),
                                           match.is_by_bytes() && !shares_padding);
-  return {&for_kernel, shares_padding ? &with_padding(made) : &made};
+  return {&for_kernel, shares_padding ? &with_padding(made) : &made, has_member_in_padding(match)};
 }
 
 }  // namespace

@@ -13,6 +13,8 @@ struct kernel_columns {
   const device_layout* for_kernel = nullptr;
   /// It begins with the same columns. Any others hold what only the host has.
   const device_layout* for_container = nullptr;
+  /// Whether the host has a member where the kernel's struct has padding, other than a fourth lane.
+  bool has_member_in_padding = false;
   std::string obstacle{};  ///< Why they are null.
 };
 

@@ -84,6 +84,7 @@ capabilities capabilities_of(cl_device_id device) {
   result.is_pocl = platform == "Portable Computing Language";
   result.is_rusticl = platform == "rusticl";
   result.failures_spread = platform == "NVIDIA CUDA" && result.vendor_id == nvidia_vendor_id;
+  result.may_miscopy_structs = result.vendor_id == nvidia_vendor_id;
   return result;
 }
 

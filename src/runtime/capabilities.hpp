@@ -42,6 +42,9 @@ struct capabilities {
   bool is_llvmpipe = false;
   /// A failed kernel ends an NVIDIA context, so that every later one fails too.
   bool failures_spread = false;
+  /// NVIDIA's compiler may leave a struct's padding behind when it copies the struct, or miss what
+  /// a loop wrote to it through a pointer.
+  bool may_miscopy_structs = false;
 
   [[nodiscard]] bool has_extension(std::string_view extension) const {
     return extensions.find(extension) != std::string::npos;

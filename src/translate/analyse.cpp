@@ -102,9 +102,19 @@ choice choose(const source::parameter& declared, const pointer_use& use, bool co
 
 class kernel_analysis {
  public:
-  kernel_analysis(const source::translation_unit& unit, const source::function& kernel)
-      : program_(unit), kernel_(kernel) {}
+  kernel_analysis(program_index& program, const source::function& kernel)
+      : program_(program), kernel_(kernel) {}
 
+  std::vector<pointer_use> uses() {
+    std::vector<pointer_use> result;
+    for (std::size_t index = 0; index < kernel_.type->parameters.size(); ++index) {
+      if (record_type_of(kernel_.type->parameters[index]) != nullptr)
+        result.push_back(use_of(index));
+    }
+    return result;
+  }
+
+ private:
   pointer_use use_of(std::size_t index) {
     const source::parameter& declared = kernel_.type->parameters[index];
     const source::data_type& type = *record_type_of(declared);
@@ -136,7 +146,6 @@ class kernel_analysis {
     return use;
   }
 
- private:
   /// An index that cannot be followed is no obstacle to a translation.
   access_pattern pattern_in(const traced_function& traced) {
     try {
@@ -146,7 +155,7 @@ class kernel_analysis {
     }
   }
 
-  program_index program_;
+  program_index& program_;
   const source::function& kernel_;
   pattern_finder patterns_{program_};
 };
@@ -157,13 +166,19 @@ class kernel_analysis {
 std::vector<pointer_use> analyse(const source::translation_unit& unit, std::string_view kernel) {
   const source::function* const defined = unit.find_kernel(kernel);
   if (defined == nullptr) return {};
-  translation::kernel_analysis analysis(unit, *defined);
-  std::vector<pointer_use> uses;
-  for (std::size_t index = 0; index < defined->type->parameters.size(); ++index) {
-    if (translation::record_type_of(defined->type->parameters[index]) == nullptr) continue;
-    uses.push_back(analysis.use_of(index));
+  translation::program_index program(unit);
+  return translation::kernel_analysis(program, *defined).uses();
+}
+
+std::map<std::string, std::vector<pointer_use>, std::less<>> analyse(
+    const source::translation_unit& unit) {
+  translation::program_index program(unit);
+  std::map<std::string, std::vector<pointer_use>, std::less<>> result;
+  for (const source::function& each : unit.functions) {
+    if (!each.is_kernel || each.body.empty()) continue;
+    result.try_emplace(std::string(each.name), translation::kernel_analysis(program, each).uses());
   }
-  return uses;
+  return result;
 }
 
 }  // namespace clsoa::detail

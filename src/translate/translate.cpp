@@ -4,8 +4,10 @@
 #include "schema/text.hpp"
 #include "source/declared_schema.hpp"
 #include "translate/function_heads.hpp"
+#include "translate/private_pointers.hpp"
 #include "translate/program_writer.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -43,6 +45,15 @@ bound_parameters bind_parameters(program_index& program, const source::function&
   return result;
 }
 
+/// `kind` is `reference::reads` or `reference::writes`.
+bool accesses_structs(std::span<const traced_function* const> functions, bool reference::*kind) {
+  return std::ranges::any_of(functions, [&](const traced_function* each) {
+    return std::ranges::any_of(each->references, [&](const reference& access) {
+      return access.*kind && access.to.type->is_record();
+    });
+  });
+}
+
 translated_kernel translate_kernel(const source::translation_unit& unit,
                                    const source::function& kernel,
                                    std::span<const record_parameter> records) {
@@ -71,8 +82,10 @@ translated_kernel translate_kernel(const source::translation_unit& unit,
   program_writer writer(program, rewritten);
   std::vector<translated_parameter> parameters =
       rewrite_kernel_head(context, writer.may_synchronize(), context.functions.at(&traced));
+  const bool stores_structs = accesses_structs(functions, &reference::writes);
   return {std::move(writer).write(concat(kernels::translated, '\n', columns.definitions())),
-          std::move(parameters)};
+          std::move(parameters), stores_structs || accesses_structs(functions, &reference::reads),
+          stores_structs && moves_private_pointer(program, kernel)};
 }
 
 }  // namespace

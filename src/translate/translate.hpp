@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -46,6 +47,11 @@ struct translated_kernel {
   /// It includes no file, and is to be built with the options of the untouched source.
   std::string source;
   std::vector<translated_parameter> parameters;
+  /// It loads or stores whole structs, which Mesa 22 may get wrong or crash on.
+  bool copies_structs = false;
+  /// It stores whole structs in columns, and it moves a pointer through private memory. NVIDIA's
+  /// optimiser may then store what the struct held before a loop wrote through that pointer.
+  bool stores_after_pointer_loop = false;
 };
 
 /// Rewrites a kernel so that it takes, in place of each of `records`, the columns that it uses.
@@ -80,5 +86,9 @@ struct pointer_use {
 /// An entry for each `global` or `constant` pointer to a complete struct or union, in order. There
 /// is none if the unit has no such kernel.
 std::vector<pointer_use> analyse(const source::translation_unit& unit, std::string_view kernel);
+
+/// The same for every kernel, by its name. Each function's body is read only once.
+std::map<std::string, std::vector<pointer_use>, std::less<>> analyse(
+    const source::translation_unit& unit);
 
 }  // namespace clsoa::detail

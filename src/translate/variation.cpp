@@ -15,6 +15,8 @@ variation sum(variation left, variation right) {
   const auto [less, more] = std::minmax(left, right);
   if (less == variation::unknown) return less;
   if (is_shared(more)) return less == more ? more : mixed(left, right);
+  // Twice the id still keeps neighbours close.
+  if (less == variation::global_id && more == less) return less;
   // Adding a counter to the id is how a loop visits a work-item's neighbours.
   if (less >= variation::counter) return variation::scattered;
   return less == variation::group && more == variation::local_id ? variation::global_id : more;

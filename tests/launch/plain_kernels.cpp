@@ -162,10 +162,19 @@ TEST_CASE("what the host keeps in the kernel's padding or spare lane is data") {
   const char* const layout = GENERATE("declared", "columns", "pos mass");
   clsoa::soa_vector<Tagged> bodies{{{{1, 2, 3, 4}}, 5, 6}, {{{7, 8, 9, 10}}, 11, 12}};
   bodies.set_layout(layout);
-  over("float4 pos; float mass;", "T held = a[0]; a[0] = a[1]; a[1] = held;")(1, bodies);
-  CHECK((bodies[0].id == 12 && bodies[1].id == 6 && bodies[1].mass == 5));
+  std::vector<Tagged> plain = records_of(bodies);
+  const cl::Buffer structs(clsoa::default_queue().context(), cl_mem_flags{CL_MEM_COPY_HOST_PTR},
+                           2 * sizeof(Tagged), plain.data());
+  const clsoa::kernel swap =
+      over("float4 pos; float mass;", "T held = a[0]; a[0] = a[1]; a[1] = held;");
+  swap(1, bodies);
+  swap(1, structs);
+  clsoa::default_queue().native().enqueueReadBuffer(structs, CL_TRUE, 0, 2 * sizeof(Tagged),
+                                                    plain.data());
+  // Most compilers move the id with its record, but NVIDIA's leaves it where it is.
+  CHECK((bodies[0].id == plain[0].id && bodies[1].id == plain[1].id && bodies[1].mass == 5));
   over("float3 pos; float mass;", "a[i].mass = a[i].pos.z;")(2, bodies);
-  clsoa::sort(bodies, &Tagged::id);
+  clsoa::sort(bodies, &Tagged::mass);
   CHECK((bodies[0].mass == 3 && bodies[0].pos.s[3] == 4 && bodies[1].pos.s[3] == 10));
 }
 
@@ -284,6 +293,13 @@ TEST_CASE("a struct follows the options, and a header as people save it") {
   clsoa::soa_vector<Hit> hits{{1, 2}, {3, 4}};
   program.kernel("k")(1, hits);
   CHECK((hits[1].id == 3 && hits[1].t == 1));
+}
+
+TEST_CASE("a source may have variadic macros, as drivers let it") {
+  clsoa::soa_vector<Hit> hits{{1, 2}};
+  over("int id; float t;",
+       "\n#define ADD(to, ...) to += fmax(__VA_ARGS__)\nADD(a[i].t, 3.f, 4.f);")(1, hits);
+  CHECK(hits[0].t == 6);
 }
 
 TEST_CASE("set_layout names a fault in its text at once") {

@@ -15,6 +15,8 @@ struct exemption {
 /// What a driver really lacks. Another driver of the suite must cover each, or a run on a GPU.
 constexpr exemption exemptions[] = {
     {"Oclgrind", "a -w that overrides pragmas"},
+    {"NVIDIA CUDA", "a -w that overrides pragmas"},
+    {"rusticl", "translated copies of structs"},
     {"rusticl", "doubles"},
     {"rusticl", "long loops"},
     {"rusticl", "out-of-order queues"},

@@ -1,5 +1,7 @@
 #include "translate/comparison.hpp"
 
+#include "runtime/runtime.hpp"
+
 #include <cstring>
 #include <random>
 
@@ -106,8 +108,15 @@ class compared_kernel {
   explicit compared_kernel(const comparison& settings)
       : settings_(settings),
         program_(settings.text, settings.options,
-                 clsoa::default_queue().device().getInfo<CL_DEVICE_ADDRESS_BITS>()) {
+                 clsoa::default_queue().device().getInfo<CL_DEVICE_ADDRESS_BITS>()),
+        options_(settings.options) {
     REQUIRE(program_->find_kernel("k") != nullptr);
+    // The library does not translate such a kernel there, since the optimiser gets either form
+    // wrong.
+    if (detail::access::core(clsoa::default_queue())->caps().may_miscopy_structs &&
+        translation_of(program_, "columns", settings.bound).stores_after_pointer_loop) {
+      options_ += " -cl-opt-disable";
+    }
     std::mt19937 random(5);
     for (std::size_t index = 0; index < parameters().size(); ++index) {
       if (!is_pointer(index) || settings.bound.same_as.contains(index)) continue;
@@ -118,7 +127,7 @@ class compared_kernel {
 
   buffers untouched_results() const {
     buffers data = first_;
-    launch run(settings_.text, settings_.options);
+    launch run(settings_.text, options_);
     for (std::size_t index = 0; index < parameters().size(); ++index) add(run, index, data);
     run.run();
     REQUIRE((data != first_));
@@ -135,7 +144,7 @@ class compared_kernel {
     INFO(translated.source);
     buffers data = first_;
     std::map<const detail::translated_parameter*, bytes> columns;
-    launch run(translated.source, settings_.options);
+    launch run(translated.source, options_);
     for (const auto& each : translated.parameters) {
       if (each.kind == parameter_role::original) add(run, each.index, data);
       if (each.kind == parameter_role::pitch) run.add(cl_ulong{pitch});
@@ -198,13 +207,22 @@ class compared_kernel {
 
   const comparison& settings_;
   reading program_;
+  std::string options_;
   buffers first_;
 };
 
 }  // namespace
 
+bool can_translate_struct_copies() {
+  return can_test("translated copies of structs",
+                  !detail::access::core(clsoa::default_queue())->caps().is_rusticl);
+}
+
 void comparison::check() const {
   INFO(text);
+  const bool copies_structs =
+      translation_of(reading(text, options), "columns", bound).copies_structs;
+  if (copies_structs && !can_translate_struct_copies()) return;
   const compared_kernel kernel(*this);
   const buffers expected = kernel.untouched_results();
   for (const std::string& layout : layouts) {

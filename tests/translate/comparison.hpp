@@ -27,3 +27,6 @@ struct comparison {
   /// Fails unless the untouched kernel changes some buffer, and every run leaves the same bytes.
   void check() const;
 };
+
+/// False on a driver where the library leaves such kernels as they are.
+bool can_translate_struct_copies();

@@ -98,7 +98,7 @@ std::string kernel_generator::through_pointer(const place& at) {
 }
 
 std::string kernel_generator::on_struct(const place& at) {
-  if (at.space == "global" && one_in(6)) {
+  if (at.space == "global" && one_in(6) && copies_structs_) {
     const std::string copy = new_name("v");
     const std::string inner = statement({at.type, copy, "private"});
     return concat("{ ", at.type->name, ' ', copy, " = ", at.text, "; ", inner,
@@ -170,7 +170,7 @@ std::string kernel_generator::on_value(const place& at) {
 
 std::string kernel_generator::kernel_statement(const generated_type* record) {
   const std::size_t choice = below(16);
-  if (choice == 0) return "if (sum % 2) a[i] = b[i];";
+  if (choice == 0 && copies_structs_) return "if (sum % 2) a[i] = b[i];";
   if (choice < 3) {
     const std::string reads = statement({record, pick({"a[i ^ 1]", "b[i ^ 3]"}), "global", false});
     return concat("barrier(CLK_GLOBAL_MEM_FENCE); ", reads, " barrier(CLK_GLOBAL_MEM_FENCE);");

@@ -12,7 +12,8 @@
 /// has no data race even if `a` and `b` are one buffer.
 class kernel_generator {
  public:
-  explicit kernel_generator(std::uint32_t seed) : random_(seed) {}
+  kernel_generator(std::uint32_t seed, bool copies_structs)
+      : random_(seed), copies_structs_(copies_structs) {}
 
   std::string source();
 
@@ -66,6 +67,7 @@ class kernel_generator {
   std::string new_name(const char* prefix) { return prefix + std::to_string(names_++); }
 
   std::mt19937 random_;
+  bool copies_structs_;
   std::deque<generated_type> types_;
   std::string declarations_;
   std::size_t names_ = 0;

@@ -26,10 +26,11 @@ std::string random_layout(const std::string& text, std::mt19937& random) {
 TEST_CASE("random kernels give the same bytes when they are translated") {
   const std::size_t first = test_size("CLSOA_FIRST_SEED", 1);
   const std::size_t count = test_size("CLSOA_RANDOM_KERNELS", 6);
+  const bool copies_structs = can_translate_struct_copies();
   for (auto seed = static_cast<std::uint32_t>(first); seed < first + count; ++seed) {
     CAPTURE(seed);
     std::mt19937 random(seed);
-    comparison compared{kernel_generator(seed).source()};
+    comparison compared{kernel_generator(seed, copies_structs).source()};
     compared.layouts = {random_layout(compared.text, random)};
     if (seed % 4 == 0) compared.bound.same_as = {{1, 0}};
     if (seed % 8 == 1) compared.bound.untouched = {1};

@@ -88,3 +88,17 @@ TEST_CASE("what the layout or the binding does not allow is refused") {
   records[1].index = 2;
   CHECK(mentions(refusal(records), "does not point to records"));
 }
+
+TEST_CASE("a store of a struct after a private pointer has moved is noted") {
+  const auto is_noted = [](const std::string& statements) {
+    const reading program(R"(
+      typedef struct { int n, v[4]; } T;
+      void clear(int* p) { for (int* end = p + 4; p < end; ++p) *p = 0; }
+      kernel void k(global T* a) { T t = a[0]; )" +
+                          statements + "}");
+    return translation_of(program).stores_after_pointer_loop;
+  };
+  CHECK(is_noted("clear(t.v); a[0] = t;"));
+  CHECK_FALSE(is_noted("clear(t.v); a[0].n = t.v[1];"));
+  CHECK_FALSE(is_noted("t.v[t.n] = 0; *a++ = t;"));
+}
