@@ -22,6 +22,12 @@ target_compile_options(clsoa_bench PRIVATE -falign-loops=64)
 set_target_properties(clsoa_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
 add_subdirectory(algorithms)
 
+add_executable(first_sort first_sort.cpp)
+target_link_libraries(first_sort PRIVATE clsoa::clsoa benchmark::benchmark)
+clsoa_enable_warnings(first_sort)
+target_compile_definitions(clsoa_bench PRIVATE "CLSOA_FIRST_SORT=\"$<TARGET_FILE:first_sort>\"")
+add_dependencies(clsoa_bench first_sort)
+
 if(TARGET oclgrind-plugin)
   target_sources(clsoa_bench PRIVATE profiler.cpp)
   target_compile_definitions(clsoa_bench PRIVATE

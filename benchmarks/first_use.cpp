@@ -3,7 +3,10 @@
 #include "harness.hpp"
 
 #include <array>
+#include <cstdio>
+#include <memory>
 #include <random>
+#include <stdexcept>
 #include <string>
 
 using namespace bench;
@@ -53,6 +56,21 @@ void first_launch(benchmark::State& state) {
           wall_time(build_and_launch), wall_time(build_and_launch_by_hand));
 }
 
+/// The library's kernels cannot be made new, so this runs in a process with the driver's cache off.
+void first_sort(benchmark::State& state) {
+  const auto in_new_process = [] {
+    const std::string command = "CUDA_CACHE_DISABLE=1 POCL_KERNEL_CACHE=0 '" CLSOA_FIRST_SORT "'";
+    const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(command.c_str(), "r"), pclose);
+    std::array<char, 32> printed{};
+    if (!output || std::fgets(printed.data(), printed.size(), output.get()) == nullptr) {
+      throw std::runtime_error("this failed: " + command);
+    }
+    return std::stod(printed.data());
+  };
+  compare(state, {"the first sort", "a budget", slowdown(1)}, in_new_process, [] { return 0.5; });
+}
+
 }  // namespace
 
+CLSOA_BENCHMARK(first_sort, 3);
 CLSOA_BENCHMARK(first_launch, 5)->Arg(0)->Arg(1);

@@ -14,7 +14,7 @@ CLSOA_KERNEL void clsoa_expression(ulong clsoa_count, ulong clsoa_chunk, ulong c
   uint clsoa_mine = 0;
 
 #ifndef CLSOA_AVOID_COPIES
-  // Eight condition_results before any is stored keep as many loads in flight.
+  // Eight results before any is stored keep as many loads in flight.
   for (; clsoa_i + 7 * CLSOA_GROUP < clsoa_end; clsoa_i += 8 * CLSOA_GROUP) {
     uchar clsoa_batch[8];
 #pragma unroll

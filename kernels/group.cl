@@ -22,6 +22,12 @@
 
 #ifdef CLSOA_SUM
 
+// A program may bring an addition of its own, which need not be commutative.
+#ifndef CLSOA_ADD
+#define CLSOA_ADD(a, b) ((a) + (b))
+#define CLSOA_ZERO ((CLSOA_SUM)0)
+#endif
+
 #define CLSOA_RAKE (CLSOA_GROUP < 16 ? CLSOA_GROUP : 16)
 #define CLSOA_RAKES (CLSOA_GROUP / CLSOA_RAKE)
 
@@ -35,29 +41,29 @@ CLSOA_INLINE CLSOA_SUM clsoa_sum_before(CLSOA_SUM value, local clsoa_sum_space* 
                                         CLSOA_SUM* total) {
 #if CLSOA_GROUP == 1
   *total = value;
-  return (CLSOA_SUM)0;
+  return CLSOA_ZERO;
 #else
   const uint item = CLSOA_ITEM;
   const uint rake = item / CLSOA_RAKE;
   space->clsoa_at[rake][item % CLSOA_RAKE] = value;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (item < CLSOA_RAKES) {
-    CLSOA_SUM running = (CLSOA_SUM)0;
+    CLSOA_SUM running = CLSOA_ZERO;
     for (uint k = 0; k < CLSOA_RAKE; ++k) {
       const CLSOA_SUM next = space->clsoa_at[item][k];
       space->clsoa_at[item][k] = running;
-      running += next;
+      running = CLSOA_ADD(running, next);
     }
     space->clsoa_at[item][CLSOA_RAKE] = running;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  CLSOA_SUM before = (CLSOA_SUM)0;
-  CLSOA_SUM all = (CLSOA_SUM)0;
+  CLSOA_SUM before = CLSOA_ZERO;
+  CLSOA_SUM all = CLSOA_ZERO;
   for (uint k = 0; k < CLSOA_RAKES; ++k) {
     if (k == rake) before = all;
-    all += space->clsoa_at[k][CLSOA_RAKE];
+    all = CLSOA_ADD(all, space->clsoa_at[k][CLSOA_RAKE]);
   }
-  before += space->clsoa_at[rake][item % CLSOA_RAKE];
+  before = CLSOA_ADD(before, space->clsoa_at[rake][item % CLSOA_RAKE]);
   barrier(CLK_LOCAL_MEM_FENCE);
   *total = all;
   return before;

@@ -112,3 +112,29 @@ CLSOA_KERNEL void move_by_digit(global const KEY* restrict keys, global const ui
 }
 
 #endif
+
+// Copies keys that lie `stride` bytes apart into a row, through `order` unless that is null.
+CLSOA_KERNEL void collect_keys(global const uchar* restrict column, ulong offset, ulong stride,
+                               global const uint* restrict order, ulong count, ulong chunk,
+                               global KEY* restrict keys) {
+  CLSOA_FOR_CHUNK(i, get_group_id(0), chunk, count) {
+    keys[i] = *(global const KEY*)(column + offset + (order ? order[i] : i) * stride);
+  }
+}
+
+// starts[c] is the number of sorted keys below c. A search costs the same however they are spread.
+CLSOA_KERNEL void find_starts(global const KEY* restrict keys, ulong key_count, ulong count,
+                              ulong chunk, global uint* restrict starts) {
+  CLSOA_FOR_CHUNK(cell, get_group_id(0), chunk, count) {
+    uint low = 0;
+    for (uint high = key_count; low < high;) {
+      const uint middle = low + (high - low) / 2;
+      if (keys[middle] < cell) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    starts[cell] = low;
+  }
+}

@@ -1,7 +1,7 @@
-// Reductions and scans of values that lie STRIDE bytes apart. READ(address) gives one as a
+// Reductions and scans of values that lie STRIDE bytes apart. READ(address, index) gives one as a
 // CLSOA_SUM. The order of operations depends on the sizes alone, so every run gives the same bits.
 
-#define AT(i) READ(values + (i)*STRIDE)
+#define AT(i) READ(values + (i)*STRIDE, i)
 #define WAYS 8
 
 // Leaves one result for each chunk.

@@ -20,6 +20,7 @@ target_link_libraries(clsoa PUBLIC OpenCL::OpenCL Boost::headers
 set_target_properties(clsoa PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Otherwise position-independent code is never inlined, which a launch would pay for.
 target_compile_options(clsoa PRIVATE -fno-semantic-interposition)
-clsoa_embed_kernels(clsoa convert copy_values expression filter group move packed_rows prelude radix_key
-                    radix_sort radix_sort_nvidia reduce translated type_probe)
+clsoa_embed_kernels(clsoa chain_nvidia convert copy_values expression filter first_in_order gather group
+                    packed_rows prelude radix_key radix_sort reduce run_sum runs scatter sort_nvidia
+                    sweep_nvidia translated type_probe)
 clsoa_enable_warnings(clsoa)

@@ -36,6 +36,19 @@ std::function<double()> sum(float_records records);
 
 }  // namespace with_thrust
 
+/// Wherever Thrust is available. Records are 7 floats wide, and are padded to 8.
+namespace with_cub {
+
+/// It extracts keys and indices, sorts those, and gathers the records.
+std::function<double()> sort(float_records records);
+std::function<double()> copy_if(float_records records);
+/// The next three work on the keys, as an array of their own.
+std::function<double()> sum(float_records records);
+std::function<double()> for_each(float_records records);
+std::function<double()> sum_by_key(const int* cells, float_records records);
+
+}  // namespace with_cub
+
 /// On clsoa's default queue, and 7 floats wide.
 namespace with_boost_compute {
 

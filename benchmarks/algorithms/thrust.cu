@@ -1,4 +1,5 @@
 #include "baselines.hpp"
+#include "cuda_timing.cuh"
 
 #include <thrust/copy.h>
 #include <thrust/count.h>
@@ -7,18 +8,12 @@
 #include <thrust/reduce.h>
 #include <thrust/sort.h>
 
-#include <chrono>
 #include <map>
 #include <memory>
-#include <stdexcept>
 #include <vector>
 
 namespace bench::with_thrust {
 namespace {
-
-void require_success(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
 
 template <std::size_t Width>
 struct record {
@@ -79,11 +74,7 @@ std::function<double()> timed(
     Work work, std::function<void()> reset = [] {}) {
   return [=, allocator = std::make_shared<caching_allocator>()] {
     reset();
-    require_success(cudaDeviceSynchronize());
-    const auto start = std::chrono::steady_clock::now();
-    work(thrust::cuda::par_nosync(*allocator));
-    require_success(cudaDeviceSynchronize());
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return cuda_seconds([&] { work(thrust::cuda::par_nosync(*allocator)); });
   };
 }
 

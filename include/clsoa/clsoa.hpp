@@ -13,6 +13,7 @@
 #include <clsoa/kernel.hpp>
 #include <clsoa/local.hpp>
 #include <clsoa/mapped_column.hpp>
+#include <clsoa/path.hpp>
 #include <clsoa/pinned.hpp>
 #include <clsoa/prelude.hpp>
 #include <clsoa/profile.hpp>

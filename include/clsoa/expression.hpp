@@ -72,4 +72,21 @@ class computed {
   detail::algorithm::expression core_;
 };
 
+/// An operation of your own for `reduce` and `reduce_by_key`, as in `combine("a | b", 0u)`.
+template <detail::value_like Identity>
+class combine {
+ public:
+  /// `operation` is OpenCL C over `a` and `b`, of which `a` comes from the earlier records. It must
+  /// be associative, but need not be commutative. `identity` is the result for no records.
+  combine(std::string_view operation, const Identity& identity)
+      : core_{std::string(operation), identity} {}
+
+ private:
+  friend struct detail::access;
+  struct {
+    std::string text;
+    Identity identity;
+  } core_;
+};
+
 }  // namespace clsoa

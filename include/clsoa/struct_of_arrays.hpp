@@ -102,6 +102,12 @@ class struct_of_arrays : public detail::container_interface<T, detail::array_cor
     core_.upload_field(base::locate_path(member), std::as_bytes(values).data(),
                        {first, values.size()});
   }
+  template <class Outer, class Inner>
+  void upload(detail::nested_path<Outer, Inner> member,
+              std::span<const detail::path_end_t<T, Outer, Inner>> values, size_type first = 0) {
+    core_.upload_field(base::locate_path(member), std::as_bytes(values).data(),
+                       {first, values.size()});
+  }
 
   /// Fills `records`, or only some of their fields, from the columns, starting at record `first`.
   /// Throws clsoa::error if there are not that many.

@@ -2,6 +2,7 @@
 
 #include "algorithm/result_reader.hpp"
 #include "kernels/group.hpp"
+#include "launch/build_report.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -45,6 +46,19 @@ runtime_ptr queue_for(std::initializer_list<const container*> containers) {
   return chosen ? chosen : default_runtime();
 }
 
+program_source source_for(const program_text& text, std::size_t group_size) {
+  program_source result{group_source(group_size, text.definitions)};
+  for (const std::string_view part : text.parts) result.text += part;
+  const std::size_t start = result.text.find(first_users_line());
+  if (start == std::string::npos) return result;
+  const auto skipped = std::ranges::count(std::string_view(result.text).substr(0, start), '\n') + 1;
+  result.what = in_quotes(text.users_text);
+  result.explain = [users_text = text.users_text, skipped](const std::string& log) {
+    return explain_failure(renumber_log(log, static_cast<std::size_t>(skipped)), users_text, {});
+  };
+  return result;
+}
+
 chunking chunks_of(std::size_t size, std::size_t records) {
   return {size, (records + size - 1) / size};
 }
@@ -81,11 +95,11 @@ chunking algorithm_context::fine_chunks(std::size_t records) const {
   return chunks_of(tuning.largest_group * (path_ == device_path::serial ? 32 : 4), records);
 }
 
-chunking algorithm_context::coarse_chunks(std::size_t records, std::size_t most_per_item) const {
+chunking algorithm_context::even_chunks(std::size_t records, std::size_t per_compute_unit,
+                                        std::size_t step, std::size_t most_per_item) const {
   const bool serial = path_ == device_path::serial;
-  // A multiple of every kernel's tile.
-  const std::size_t grain = tuning.largest_group * (serial ? 64 : 16);
-  const std::size_t even = records / (8 * on_->caps().compute_units) + 1;
+  const std::size_t grain = tuning.largest_group * (serial ? 64 : step);
+  const std::size_t even = records / (per_compute_unit * on_->caps().compute_units) + 1;
   // llvmpipe silently ends a work-item's loops after 65,535 turns in all.
   const std::size_t most =
       serial ? most_per_item : std::min<std::size_t>(most_per_item, 1024) * tuning.largest_group;
@@ -109,11 +123,16 @@ group_kernel algorithm_context::fit(
 }
 
 group_kernel algorithm_context::kernel(const std::string& name, const program_text& text) const {
-  return fit(text.local_bytes_per_item, [&](std::size_t size) -> library_kernel& {
-    return on_->use<kernel_cache>().get(concat(text.name, ' ', size, text.definitions), name, [&] {
-      return program_source{
-          concat(group_source(size, text.definitions), text.parts[0], text.parts[1])};
-    });
+  return kernel(name, concat(text.name, ' ', text.definitions), text.local_bytes_per_item,
+                [&] { return text; });
+}
+
+group_kernel algorithm_context::kernel(const std::string& name, std::string_view key,
+                                       std::size_t local_bytes_per_item,
+                                       const std::function<program_text()>& describe) const {
+  return fit(local_bytes_per_item, [&](std::size_t size) -> library_kernel& {
+    return on_->use<kernel_cache>().get(concat(size, ' ', key), name,
+                                        [&] { return source_for(describe(), size); });
   });
 }
 
@@ -131,6 +150,8 @@ void algorithm_context::read_bytes(const scratch& buffer, std::span<std::byte> t
   on_->use<result_reader>().read(buffer, to);
   on_->stream().confirm(known_failures_);
 }
+
+std::string first_users_line() { return concat("#line 1 ", in_quotes(source_label), '\n'); }
 
 std::string group_source(std::size_t group_size, std::string_view definitions) {
   return concat(define("CLSOA_GROUP", group_size), definitions, kernels::group);

@@ -23,7 +23,12 @@ class argument_pack {
  public:
   template <class... Values>
   explicit argument_pack(const Values&... values) {
-    slots_.reserve(sizeof...(Values));
+    slots_.reserve(64);  // Few kernels have more, and growing takes as long as a launch.
+    add_all(values...);
+  }
+
+  template <class... Values>
+  void add_all(const Values&... values) {
     (add(values), ...);
   }
 
@@ -55,8 +60,11 @@ struct group_kernel {
 struct program_text {
   std::string_view name;  ///< With `definitions`, this tells programs apart.
   std::string definitions;
-  std::array<std::string_view, 2> parts;
+  std::array<std::string_view, 4> parts;
   std::size_t local_bytes_per_item = 1;
+  /// The user's own text, if `definitions` holds some after `first_users_line`. Errors then quote
+  /// it.
+  std::string_view users_text{};
 };
 
 /// How records are dealt to work-groups.
@@ -88,9 +96,21 @@ class algorithm_context {
   /// Just enough chunks to fill the device, for kernels that leave a result for each.
   /// No work-item gets many more than `most_per_item` records.
   [[nodiscard]] chunking coarse_chunks(std::size_t records,
-                                       std::size_t most_per_item = usual_most_per_item) const;
+                                       std::size_t most_per_item = usual_most_per_item) const {
+    return even_chunks(records, 8, 16, most_per_item);
+  }
+  /// Twice as many on a GPU, for kernels of which few work-groups run at once. Each
+  /// work-item gets a multiple of `step` records.
+  [[nodiscard]] chunking medium_chunks(std::size_t records, std::size_t step,
+                                       std::size_t most_per_item) const {
+    return even_chunks(records, path_ == device_path::serial ? 8 : 16, step, most_per_item);
+  }
 
   [[nodiscard]] group_kernel kernel(const std::string& name, const program_text& text) const;
+  /// For a text that is slow to make. `describe` is called only if `key` is new.
+  [[nodiscard]] group_kernel kernel(const std::string& name, std::string_view key,
+                                    std::size_t local_bytes_per_item,
+                                    const std::function<program_text()>& describe) const;
   /// Calls `build(group size)` with ever smaller sizes, until the kernel can run with one.
   group_kernel fit(std::size_t local_bytes_per_item,
                    const std::function<library_kernel&(std::size_t)>& build) const;
@@ -110,6 +130,8 @@ class algorithm_context {
   }
 
  private:
+  [[nodiscard]] chunking even_chunks(std::size_t records, std::size_t per_compute_unit,
+                                     std::size_t step, std::size_t most_per_item) const;
   void read_bytes(const scratch& buffer, std::span<std::byte> to) const;
 
   runtime_ptr on_;
@@ -117,6 +139,9 @@ class algorithm_context {
   device_path path_;
   std::size_t known_failures_;  ///< Those from before this call.
 };
+
+/// The directive that goes before a user's text.
+std::string first_users_line();
 
 /// The start of each program: the definitions, then kernels/group.cl.
 std::string group_source(std::size_t group_size, std::string_view definitions);

@@ -98,8 +98,8 @@ program_source program_for(const runtime& owner, const schema& record, const exp
   }
   require_room_for_values(owner.caps(), source, given);
 
-  const std::string head = concat(group_source(group_size, source.definitions), source.before,
-                                  "#line 1 ", in_quotes(source_label), '\n');
+  const std::string head =
+      concat(group_source(group_size, source.definitions), source.before, first_users_line());
   const std::string_view text = without_byte_order_mark(given.text);
   return {
       concat(head, text, source.after), in_quotes(text),
@@ -179,6 +179,20 @@ class expression_cache final : public service {
 };
 
 }  // namespace
+
+named_value buffer_value(std::string name, scalar element, cl_mem buffer) {
+  return {.name = std::move(name),
+          .type = {element},
+          .is_buffer = true,
+          .read_only = true,
+          .buffer = memory::retain(buffer)};
+}
+
+named_value number_value(std::string name, cl_ulong number) {
+  named_value result{std::move(name), {scalar::u64}};
+  std::memcpy(result.bytes.data(), &number, sizeof number);
+  return result;
+}
 
 std::size_t most_column_parameters(const capabilities& caps, const expression& given) {
   const auto fits = [&](std::size_t pointers) {

@@ -31,6 +31,10 @@ class bound_expression {
   const built_expression* built_ = nullptr;
 };
 
+/// Values for the library's own expressions: a read-only buffer, which may be null, and a `ulong`.
+named_value buffer_value(std::string name, scalar element, cl_mem buffer);
+named_value number_value(std::string name, cl_ulong number);
+
 /// How many parameters the expression's values leave for its columns. It is at least one.
 std::size_t most_column_parameters(const capabilities& caps, const expression& given);
 

@@ -130,7 +130,6 @@ std::string named_constants(std::span<const named_value> values) {
 expression_source generate_expression(const schema& record, const device_layout& layout,
                                       const expression& given, expression_form form,
                                       std::size_t most_pointers) {
-  if (given.text.find('\0') != std::string::npos) throw error("the expression holds a NUL byte");
   check_names(given.values);
   const std::vector<field_use> field_uses = find_field_uses(record, given.text);
   const bool is_statements = form.is == expression_form::kind::statements;

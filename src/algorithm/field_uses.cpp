@@ -162,19 +162,9 @@ bool names_work_item_call(const token_list& tokens, std::size_t at) {
   return is_among(work_item_queries, name) || (name == "barrier" && tokens[at + 1] == "(");
 }
 
-}  // namespace
-
-std::vector<field_use> find_field_uses(const schema& record, std::string_view text) {
-  std::vector<field_use> uses(record.fields.size());
-  const auto note = [&](mention found) {
-    for (std::size_t index = 0; index < uses.size(); ++index) {
-      const field& leaf = record.fields[index];
-      const bool within = found.member == &record.root ||
-                          std::ranges::find(leaf.route, found.member) != leaf.route.end();
-      if (within && !leaf.hidden) uses[index] = {true, uses[index].may_write || found.may_write};
-    }
-  };
-  const token_list tokens(without_byte_order_mark(text));
+token_list checked_tokens(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) throw error("the expression holds a NUL byte");
+  token_list tokens(without_byte_order_mark(text));
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (names_work_item_call(tokens, at)) {
       throw error(concat(in_quotes(text), " calls ", tokens[at],
@@ -186,6 +176,26 @@ std::vector<field_use> find_field_uses(const schema& record, std::string_view te
                          " includes a file, which an expression cannot; pass values through arg, "
                          "or write a kernel"));
     }
+  }
+  return tokens;
+}
+
+}  // namespace
+
+void check_expression(std::string_view text) { checked_tokens(text); }
+
+std::vector<field_use> find_field_uses(const schema& record, std::string_view text) {
+  std::vector<field_use> uses(record.fields.size());
+  const auto note = [&](mention found) {
+    for (std::size_t index = 0; index < uses.size(); ++index) {
+      const field& leaf = record.fields[index];
+      const bool within = found.member == &record.root ||
+                          std::ranges::find(leaf.route, found.member) != leaf.route.end();
+      if (within && !leaf.hidden) uses[index] = {true, uses[index].may_write || found.may_write};
+    }
+  };
+  const token_list tokens = checked_tokens(text);
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (is_opaque(tokens[at], tokens[at + 1])) note({&record.root});
     if (tokens[at - 1] == "." || tokens[at - 1] == "->") continue;
     if (may_hold_blank(tokens[at])) note({&record.root});

@@ -18,6 +18,9 @@ struct field_use {
 /// includes a file or asks for its work-item.
 std::vector<field_use> find_field_uses(const schema& record, std::string_view text);
 
+/// Throws clsoa::error as `find_field_uses` does, for a text that has no record.
+void check_expression(std::string_view text);
+
 /// The fields that such a text may read or write.
 std::vector<const field*> named_fields(const schema& record, std::string_view text);
 

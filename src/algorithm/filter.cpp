@@ -1,28 +1,33 @@
 // A condition is evaluated once, into a flag for each record. The flags become a list of indices,
-// and each column is then gathered through that.
+// and the columns are then gathered through that.
 
 #include "kernels/filter.hpp"
 #include "algorithm/expression.hpp"
 #include "algorithm/move.hpp"
 #include "algorithm/replacement.hpp"
+#include "algorithm/values.hpp"
+#include "kernels/gather.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <optional>
 
 namespace clsoa::detail::algorithm {
 namespace {
 
-/// The condition_results on some consecutive records.
+/// The results of a condition on some consecutive records.
 struct window {
   record_range records;
   chunking chunks;
   scratch flags;
   scratch chunk_matches;
-  std::size_t matches = 0;
+  std::optional<std::size_t> matches;
 };
 
 class condition_results {
  public:
+  /// It does not wait for the device.
   condition_results(const algorithm_context& context, const container& records,
                     const expression& condition, bool keeps_flags)
       : context_(context), records_(records) {
@@ -30,32 +35,31 @@ class condition_results {
     for (std::size_t first = 0; first < records.size(); first += tuning.window) {
       window& part = windows_.emplace_back();
       part.records = {first, std::min(tuning.window, records.size() - first)};
-      part.chunks = context.coarse_chunks(part.records.count, test.most_per_item());
+      part.chunks = keeps_flags ? context.medium_chunks(part.records.count, 4, test.most_per_item())
+                                : context.coarse_chunks(part.records.count, test.most_per_item());
       if (keeps_flags) part.flags = context.borrow(part.records.count);
       const std::size_t bytes = part.chunks.count * sizeof(cl_uint);
       part.chunk_matches = keeps_flags ? context.borrow(bytes) : context.borrow_for_host(bytes);
       test.run(part.chunks.count, argument_pack(part.records.count, part.chunks.size, first,
                                                 part.flags, part.chunk_matches));
     }
-    for (window& part : windows_) {
-      const auto counts = context.read<cl_uint>(part.chunk_matches, part.chunks.count);
-      part.matches = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
-      matches_ += part.matches;
-    }
   }
 
-  [[nodiscard]] std::size_t matches() const noexcept { return matches_; }
+  /// The first call waits for the device.
+  std::size_t matches() {
+    std::size_t total = 0;
+    for (window& part : windows_) total += matches_in(part);
+    return total;
+  }
 
   /// Copies the records with this result, in order, to `to` from its record `next` on.
-  void copy(bool wanted, const device_columns& to, std::size_t next) const {
-    for (const window& part : windows_) {
-      const std::size_t count = wanted ? part.matches : part.records.count - part.matches;
+  void copy(bool wanted, const device_columns& to, std::size_t next) {
+    for (window& part : windows_) {
+      const std::size_t count = wanted ? matches_in(part) : part.records.count - matches_in(part);
       if (count == 0) continue;
       const scratch list = context_.borrow(count * sizeof(cl_uint));
-      const program_text program{
-          "filter", define("CLSOA_SUM", "uint"), {kernels::filter}, 18 * sizeof(cl_ushort)};
-      context_.run(context_.kernel("list_flagged", program), part.chunks.count, part.flags,
-                   part.chunk_matches, wanted, part.records.count, part.chunks.size, list);
+      context_.run(kernel("list_flagged"), part.chunks.count, part.flags, part.chunk_matches,
+                   wanted, part.records.count, part.chunks.size, list);
       const device_access from(records_, context_.on(), *to.layout, access_mode::read);
       gather_columns(context_, from.columns(), part.records.first, to, next,
                      to.layout->all_columns(), {list.get(), count});
@@ -63,12 +67,95 @@ class condition_results {
     }
   }
 
+  /// Makes the matching records those of `to`.
+  void keep_matches(container& to) {
+    if (suits_one_kernel() && keep_if_they_fit(to, likely_room(to, records_.size()))) return;
+    replacement result(context_, to, records_.present_layout(), matches());
+    copy(true, result.allocate(), 0);
+    result.install();
+  }
+
  private:
+  std::size_t matches_in(window& part) const {
+    if (!part.matches) {
+      const auto counts = context_.read<cl_uint>(part.chunk_matches, part.chunks.count);
+      part.matches = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
+    }
+    return *part.matches;
+  }
+
+  [[nodiscard]] group_kernel kernel(const std::string& name) const {
+    return context_.kernel(name, {"filter",
+                                  "#define CLSOA_SUM uint\n#define INDEX uint\n",
+                                  {kernels::gather, kernels::filter},
+                                  18 * sizeof(cl_ushort)});
+  }
+
+  /// One work-group then copies all of a chunk's records, which takes too long if they are wide.
+  /// llvmpipe would cut its loops short.
+  [[nodiscard]] bool suits_one_kernel() const {
+    constexpr std::size_t widest = 128;
+    const device_layout& layout = records_.present_layout();
+    return windows_.size() == 1 && layout.columns.size() <= column_batch::most_columns &&
+           layout.type->record_size() <= widest && !context_.on()->caps().is_llvmpipe;
+  }
+
+  /// This saves a launch, and waits for the device only after all the work has been enqueued.
+  bool keep_if_they_fit(container& to, std::size_t room) {
+    window& all = windows_.front();
+    replacement result(context_, to, records_.present_layout(), room);
+    const device_columns& target = result.allocate();
+    std::optional<device_access> from(std::in_place, records_, context_.on(), *target.layout,
+                                      access_mode::read);
+    const std::vector<std::size_t> columns = target.layout->all_columns();
+    const column_batch batch{&from->columns(), &target, columns};
+    const scratch list = context_.borrow(records_.size() * sizeof(cl_uint));
+    const scratch total = context_.borrow_for_host(sizeof(cl_uint));
+    argument_pack arguments(all.flags, all.chunk_matches, records_.size(), all.chunks.size, list,
+                            room, total, batch.planes());
+    batch.add_to(arguments);
+    context_.run(kernel("copy_flagged"), all.chunks.count, arguments);
+    from.reset();  // The output may be the input.
+    const std::size_t count = context_.read<cl_uint>(total, 1).front();
+    all.matches = count;
+    if (count > room) return false;
+    result.truncate(count);
+    result.install();
+    return true;
+  }
+
   const algorithm_context& context_;
   const container& records_;
   std::vector<window> windows_;
-  std::size_t matches_ = 0;
 };
+
+std::size_t erase_matches(const algorithm_context& context, container& records,
+                          const expression& condition) {
+  condition_results found(context, records, condition, true);
+  if (found.matches() > 0) {
+    replacement result(context, records, records.present_layout(),
+                       records.size() - found.matches());
+    found.copy(false, result.allocate(), 0);
+    result.install();
+  }
+  return found.matches();
+}
+
+/// For each record but the first, whether its key equals that of the record before it, as it did
+/// for the keys behind `so_far` if that is not null.
+scratch flag_repeats(const algorithm_context& context, const container& records,
+                     const strided_values& key, cl_mem so_far) {
+  const std::array values{buffer_value("keys", scalar::u8, key.buffer),
+                          buffer_value("so_far", scalar::u8, so_far),
+                          number_value("offset", key.offset)};
+  const expression repeats{concat("i > 0 && (!so_far || so_far[i]) && !",
+                                  differ(key.type, read_at(key, "keys + offset", "i"),
+                                         read_at(key, "keys + offset", "i - 1"))),
+                           values,
+                           {}};
+  return locate_values(context, records, {.formula = &repeats, .formula_type = {scalar::u8}})
+      .computed;
+}
 
 }  // namespace
 
@@ -82,32 +169,36 @@ std::size_t count_if(const container& records, const expression& condition) {
 std::size_t copy_if(const container& from, container& to, const expression& condition) {
   return as_algorithm("copy_if", from, [&] {
     const algorithm_context context({&from, &to});
-    const condition_results found(context, from, condition, true);
-    replacement result(context, to, from.present_layout(), found.matches());
-    found.copy(true, result.allocate(), 0);
-    result.install();
+    condition_results found(context, from, condition, true);
+    found.keep_matches(to);
     return found.matches();
   });
 }
 
 std::size_t erase_if(container& records, const expression& condition) {
   return as_algorithm("erase_if", records, [&] {
+    return erase_matches(algorithm_context({&records}), records, condition);
+  });
+}
+
+std::size_t unique(container& records, std::span<const operand> key) {
+  return as_algorithm("unique", records, [&] {
     const algorithm_context context({&records});
-    const condition_results found(context, records, condition, true);
-    if (found.matches() > 0) {
-      replacement result(context, records, records.present_layout(),
-                         records.size() - found.matches());
-      found.copy(false, result.allocate(), 0);
-      result.install();
+    scratch repeats;
+    for (const operand& element : key) {
+      repeats =
+          flag_repeats(context, records, locate_values(context, records, element), repeats.get());
     }
-    return found.matches();
+    const std::array values{buffer_value("repeats", scalar::u8, repeats.get())};
+    erase_matches(context, records, {"repeats[i]", values, {}});
+    return records.size();
   });
 }
 
 std::size_t partition(container& records, const expression& condition) {
   return as_algorithm("partition", records, [&] {
     const algorithm_context context({&records});
-    const condition_results found(context, records, condition, true);
+    condition_results found(context, records, condition, true);
     if (found.matches() > 0 && found.matches() < records.size()) {
       replacement result(context, records, records.present_layout(), records.size());
       const device_columns& parted = result.allocate();

@@ -3,7 +3,8 @@
 #include "algorithm/packed_rows.hpp"
 #include "algorithm/reduce.hpp"
 #include "algorithm/replacement.hpp"
-#include "kernels/move.hpp"
+#include "kernels/gather.hpp"
+#include "kernels/scatter.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -14,10 +15,10 @@ namespace {
 
 program_text program_for(const column& moved, index_list indices) {
   const element_units units(moved.stride);
-  return {"move",
+  return {"scatter",
           concat(define("UNIT", units.name), define("UNITS", units.count),
                  define("INDEX", unsigned_name(indices.width))),
-          {kernels::move}};
+          {kernels::scatter}};
 }
 
 index_list checked_indices(const algorithm_context& context, const container& indices,
@@ -67,16 +68,40 @@ element_units::element_units(std::size_t stride)
       count(stride / size),
       name(size == sizeof(cl_uint4) ? "uint4" : unsigned_name(size)) {}
 
+std::size_t column_batch::planes() const {
+  std::size_t total = 0;
+  for (const std::size_t index : which) total += from->layout->columns[index].planes;
+  return total;
+}
+
+void column_batch::add_to(argument_pack& arguments) const {
+  arguments.add_all(which.empty() ? 0 : from->capacity, which.empty() ? 0 : to->capacity);
+  for (const std::size_t index : which) {
+    const column& each = from->layout->columns[index];
+    arguments.add_all((*from)[index], (*to)[index], each.stride, each.planes);
+  }
+  for (std::size_t slot = which.size(); slot < most_columns; ++slot) {
+    arguments.add_all(cl_mem{}, cl_mem{}, std::size_t{0}, std::size_t{0});
+  }
+}
+
 void gather_columns(const algorithm_context& context, const device_columns& from,
                     std::size_t from_first, const device_columns& to, std::size_t to_first,
                     std::span<const std::size_t> which, index_list indices) {
-  if (indices.count == 0) return;
+  if (indices.count == 0 || which.empty()) return;
   const chunking chunks = context.fine_chunks(indices.count);
-  for (const std::size_t index : which) {
-    const column& each = from.layout->columns[index];
-    context.run(context.kernel("gather", program_for(each, indices)), chunks.count * each.planes,
-                from.buffers[index].get(), from.capacity, from_first, to.buffers[index].get(),
-                to.capacity, to_first, indices.buffer, indices.count, chunks.size, chunks.count);
+  const group_kernel kernel = context.kernel(
+      "gather", {"gather",
+                 define("INDEX", unsigned_name(indices.width)) + define("GATHER_KERNEL"),
+                 {kernels::gather}});
+  while (!which.empty()) {
+    const column_batch batch{&from, &to,
+                             which.first(std::min(which.size(), column_batch::most_columns))};
+    argument_pack arguments(indices.buffer, indices.count, chunks.size, chunks.count, from_first,
+                            to_first);
+    batch.add_to(arguments);
+    context.run(kernel, chunks.count * batch.planes(), arguments);
+    which = which.subspan(batch.which.size());
   }
 }
 

@@ -15,7 +15,20 @@ struct index_list {
   std::size_t width = sizeof(cl_uint);
 };
 
-/// to[to_first + k] = from[from_first + indices[k]], one column after another.
+/// Columns that one kernel gathers, with kernels/gather.cl.
+struct column_batch {
+  static constexpr std::size_t most_columns = 8;
+
+  const device_columns* from = nullptr;
+  const device_columns* to = nullptr;
+  std::span<const std::size_t> which{};
+
+  [[nodiscard]] std::size_t planes() const;
+  /// Adds the kernel's COLUMN_PARAMETERS.
+  void add_to(argument_pack& arguments) const;
+};
+
+/// to[to_first + k] = from[from_first + indices[k]], one plane after another.
 /// It suits indices that ascend.
 void gather_columns(const algorithm_context& context, const device_columns& from,
                     std::size_t from_first, const device_columns& to, std::size_t to_first,

@@ -27,6 +27,21 @@ struct packed_rows {
   [[nodiscard]] std::size_t quads() const { return (bytes + quad - 1) / quad; }
 };
 
+std::vector<plane> narrow_planes(const device_layout& layout, std::span<const std::size_t> which) {
+  std::vector<plane> narrow;
+  for (const std::size_t index : which) {
+    const column& each = layout.columns[index];
+    if (each.stride >= wide_element) continue;
+    for (std::size_t k = 0; k < each.planes; ++k) narrow.push_back({index, k, each.stride});
+  }
+  return narrow;
+}
+
+std::size_t row_limit_for(const algorithm_context& context, std::size_t records) {
+  return std::min<std::size_t>(widest_row,
+                               context.on()->caps().max_allocation / records / quad * quad);
+}
+
 std::vector<packed_rows> make_row_formats(std::vector<plane> planes, std::size_t row_limit) {
   // Widest unit first, so that a row needs no padding between its planes.
   std::ranges::stable_sort(planes, std::greater(),
@@ -68,29 +83,30 @@ argument_pack with_planes(argument_pack arguments, const packed_rows& rows,
 
 }  // namespace
 
+bool packing_pays(const algorithm_context& context, const device_layout& layout,
+                  std::span<const std::size_t> which, std::size_t from_count, std::size_t count) {
+  const std::size_t planes = narrow_planes(layout, which).size();
+  const std::size_t fewest_planes = context.path() == device_path::serial ? 3 : 2;
+  // Two planes save only one trip, so they must be further from fitting in the cache.
+  const std::size_t fewest_records = tuning.fewest_packed * (planes == 2 ? 2 : 1);
+  // Packing reads every record, so most of them should be wanted.
+  return planes >= fewest_planes && from_count >= fewest_records && count >= from_count / 2 &&
+         row_limit_for(context, from_count) >= wide_element;
+}
+
 void gather_at_random(const algorithm_context& context, const device_columns& from,
                       std::size_t from_count, const device_columns& to,
                       std::span<const std::size_t> which, index_list indices) {
-  std::vector<plane> narrow;
-  std::vector<std::size_t> wide;
-  for (const std::size_t index : which) {
-    const column& each = from.layout->columns[index];
-    if (each.stride >= wide_element) {
-      wide.push_back(index);
-    } else {
-      for (std::size_t k = 0; k < each.planes; ++k) narrow.push_back({index, k, each.stride});
-    }
+  if (!packing_pays(context, *from.layout, which, from_count, indices.count)) {
+    return gather_columns(context, from, 0, to, 0, which, indices);
   }
-  const std::size_t row_limit = std::min<std::size_t>(
-      widest_row, context.on()->caps().max_allocation / from_count / quad * quad);
-  const std::size_t fewest_planes = context.path() == device_path::serial ? 3 : 2;
-  // Packing reads every record, so most of them should be wanted.
-  const bool pays = narrow.size() >= fewest_planes && from_count >= tuning.fewest_packed &&
-                    indices.count >= from_count / 2 && row_limit >= wide_element;
-  gather_columns(context, from, 0, to, 0, pays ? wide : which, indices);
-  if (!pays) return;
+  std::vector<std::size_t> wide(which.begin(), which.end());
+  std::erase_if(
+      wide, [&](std::size_t index) { return from.layout->columns[index].stride < wide_element; });
+  gather_columns(context, from, 0, to, 0, wide, indices);
 
-  const std::vector<packed_rows> formats = make_row_formats(std::move(narrow), row_limit);
+  const std::vector<packed_rows> formats =
+      make_row_formats(narrow_planes(*from.layout, which), row_limit_for(context, from_count));
   const std::size_t quads = std::ranges::max(formats, {}, &packed_rows::bytes).quads();
   const scratch rows = context.borrow(from_count * quads * quad);
   const chunking packed = context.fine_chunks(from_count);

@@ -1,26 +1,21 @@
 #include "algorithm/radix_sort.hpp"
 
 #include "algorithm/reduce.hpp"
+#include "kernels/gather.hpp"
 #include "kernels/radix_key.hpp"
 #include "kernels/radix_sort.hpp"
-#include "kernels/radix_sort_nvidia.hpp"
+#include "kernels/sort_nvidia.hpp"
+#include "kernels/sweep_nvidia.hpp"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <utility>
 
 namespace clsoa::detail::algorithm {
 namespace {
 
 constexpr std::size_t digits = 256;
-
-std::string key_macros(scalar kind) {
-  std::string macros = define("KEY", unsigned_name(size_of(kind)));
-  if (kind == scalar::boolean) return macros + define("BOOLEAN");
-  if (!is_floating(kind)) return macros;
-  return macros + define("INFINITY_BITS", kind == scalar::f16   ? "0x7C00"
-                                          : kind == scalar::f32 ? "0x7F800000"
-                                                                : "0x7FF0000000000000");
-}
 
 program_text portable_program(scalar kind) {
   return {"radix_sort",
@@ -32,86 +27,118 @@ program_text portable_program(scalar kind) {
 /// What every pass of one sort has in common.
 struct sort_job {
   const algorithm_context& context;
-  scalar kind;
-  std::size_t count;
+  const strided_values& keys;
+  payload carried;
+  std::size_t capacity;
   std::size_t passes;
-  cl_ulong flip;  ///< See kernels/radix_key.cl.
+  cl_ulong flip;
+
+  /// The order in which the keys are to be read, or null.
+  [[nodiscard]] cl_mem order() const {
+    return carried.is == payload::kind::permutation ? carried.buffer : nullptr;
+  }
+  [[nodiscard]] scratch borrow_keys() const {
+    return context.borrow(capacity * size_of(keys.type.kind));
+  }
+  /// Room for the keys in a row, unless that is how they lie already.
+  [[nodiscard]] scratch borrow_collected() const {
+    return order() != nullptr || !keys.is_dense() ? borrow_keys() : scratch();
+  }
+  [[nodiscard]] sorted_pairs borrow_pairs() const {
+    const bool has_payload = carried.is != payload::kind::none;
+    return {borrow_keys(), has_payload ? context.borrow(capacity * sizeof(cl_uint)) : scratch()};
+  }
 };
 
-struct pairs {
-  cl_mem keys;
-  cl_mem payload;
-};
-
-class portable_passes {
- public:
-  explicit portable_passes(const sort_job& job)
-      : job_(job),
-        program_(portable_program(job.kind)),
-        chunks_(job.context.coarse_chunks(job.count)),
-        table_(job.context.borrow(digits * chunks_.count * sizeof(cl_ulong))) {}
-
-  void run(std::size_t pass, pairs from, pairs to) const {
-    const algorithm_context& context = job_.context;
-    context.run(context.kernel("count_digits", program_), chunks_.count, from.keys, job_.flip,
-                8 * pass, job_.count, chunks_.size, table_);
-    scan_values(context, dense_values({scalar::u64}, digits * chunks_.count, table_.get()),
-                {scalar::u64}, false, table_.get());
-    context.run(context.kernel("move_by_digit", program_), chunks_.count, from.keys, from.payload,
-                job_.flip, 8 * pass, job_.count, chunks_.size, table_, to.keys, to.payload);
+sorted_pairs sort_in_passes(const sort_job& job) {
+  const algorithm_context& context = job.context;
+  const strided_values& given = job.keys;
+  const program_text program = portable_program(given.type.kind);
+  sorted_pairs latest{job.borrow_collected(), {}};
+  cl_mem keys = given.buffer;
+  cl_mem values = job.carried.buffer;
+  if (latest.keys.get() != nullptr) {
+    keys = latest.keys.get();
+    const chunking fine = context.fine_chunks(given.count);
+    context.run(context.kernel("collect_keys", program), fine.count, given.buffer, given.offset,
+                given.stride, job.order(), given.count, fine.size, keys);
   }
 
- private:
-  const sort_job& job_;
-  program_text program_;
-  chunking chunks_;
-  scratch table_;
-};
-
-class nvidia_passes {
- public:
-  static bool suit(const sort_job& job) {
-    constexpr std::size_t most_keys = (std::size_t{1} << 30) - (1 << 16);  // Counts have 30 bits.
-    return job.context.path() == device_path::nvidia && job.count <= most_keys &&
-           job.context.kernel("sweep", program_for(job.kind)).group_size == digits;
+  const chunking chunks = context.coarse_chunks(given.count);
+  const scratch table = context.borrow(digits * chunks.count * sizeof(cl_ulong));
+  for (std::size_t pass = 0; pass < job.passes; ++pass) {
+    sorted_pairs next = job.borrow_pairs();
+    context.run(context.kernel("count_digits", program), chunks.count, keys, job.flip, 8 * pass,
+                given.count, chunks.size, table);
+    scan_values(context, dense_values({scalar::u64}, digits * chunks.count, table.get()),
+                {scalar::u64}, false, table.get());
+    context.run(context.kernel("move_by_digit", program), chunks.count, keys, values, job.flip,
+                8 * pass, given.count, chunks.size, table, next.keys, next.payload);
+    latest = std::move(next);
+    keys = latest.keys.get();
+    values = latest.payload.get();
   }
+  return latest;
+}
 
-  explicit nvidia_passes(const sort_job& job)
-      : job_(job),
-        program_(program_for(job.kind)),
-        tiles_((job.count - 1) / (digits * keys_per_item(job.kind)) + 1),
-        part_size_((tiles_ + 2) * digits),
-        tile_counts_(job.context.borrow(job.passes * part_size_ * sizeof(cl_uint))) {}
+/// As many keys for each work-item as fit in the 48 KB of local memory that a work-group may have.
+std::size_t most_keys_per_item(scalar kind) { return size_of(kind) == 8 ? 12 : 16; }
 
-  void run(std::size_t pass, pairs from, pairs to) const {
-    const algorithm_context& context = job_.context;
-    if (pass == 0) {
-      context.on()->stream().fill(tile_counts_.get(), std::array<std::byte, sizeof(cl_uint)>{}, 0,
-                                  job_.passes * part_size_ * sizeof(cl_uint));
-      const chunking chunks = context.coarse_chunks(job_.count);
-      context.run(context.kernel("total_digits", program_), chunks.count, from.keys, job_.flip,
-                  job_.passes, job_.count, chunks.size, tile_counts_, part_size_);
-    }
-    context.run(context.kernel("sweep", program_), tiles_, from.keys, from.payload, job_.flip, pass,
-                job_.count, tile_counts_, part_size_, to.keys, to.payload);
+/// The kernel of kernels/sort_nvidia.cl, if it suits the device and the job.
+std::optional<group_kernel> one_launch_kernel(const sort_job& job) {
+  constexpr std::size_t most_keys = (std::size_t{1} << 30) - (1 << 16);  // Counts have 30 bits.
+  if (job.context.path() != device_path::nvidia || job.keys.count > most_keys) return std::nullopt;
+  const scalar kind = job.keys.type.kind;
+  const group_kernel kernel = job.context.kernel(
+      "sort", {"sort_nvidia",
+               concat(key_macros(kind), define("MOST_EACH", most_keys_per_item(kind)),
+                      define("LOOK", 4), define("INDEX", "uint")),
+               {kernels::radix_key, kernels::gather, kernels::sweep_nvidia, kernels::sort_nvidia}});
+  return kernel.group_size == digits ? std::optional(kernel) : std::nullopt;
+}
+
+sorted_pairs sort_in_one_launch(const sort_job& job, group_kernel kernel,
+                                const column_batch& moved) {
+  const algorithm_context& context = job.context;
+  const strided_values& given = job.keys;
+  // One work-group need not wait for any other. Beyond that, short tiles spread the work, but each
+  // tile must look back over those before it.
+  constexpr std::size_t fewest_each = 4, usual_tiles = 128, groups_per_unit = 4;
+  const std::size_t most_each = most_keys_per_item(given.type.kind);
+  const std::size_t alone = (given.count - 1) / digits + 1;
+  const std::size_t each =
+      alone <= most_each ? alone : std::clamp(alone / usual_tiles, fewest_each, most_each);
+  const std::size_t tiles = (given.count - 1) / (each * digits) + 1;
+  const std::size_t groups = std::min(tiles, groups_per_unit * context.on()->caps().compute_units);
+
+  const std::size_t rows = 2 * size_of(given.type.kind) + 2 + job.passes * tiles;
+  const std::size_t state_bytes = rows * digits * sizeof(cl_uint);
+  const scratch state = context.borrow(state_bytes);
+  const scratch collected = job.borrow_collected();
+  sorted_pairs sorted = job.borrow_pairs();
+  const sorted_pairs spare = job.passes > 1 ? job.borrow_pairs() : sorted_pairs();
+  if (groups > 1) {
+    context.on()->stream().fill(state.get(), std::array<std::byte, sizeof(cl_uint)>{}, 0,
+                                state_bytes);
   }
+  argument_pack arguments(given.buffer, given.offset, given.stride, job.order(), job.carried.buffer,
+                          job.flip, job.passes, given.count, each, state, collected, sorted.keys,
+                          sorted.payload, spare.keys, spare.payload, moved.planes());
+  moved.add_to(arguments);
+  context.run(kernel, groups, arguments);
+  return sorted;
+}
 
- private:
-  /// As many as fit in the 48 KB of local memory that a work-group may have.
-  static std::size_t keys_per_item(scalar kind) { return size_of(kind) == 8 ? 12 : 16; }
+}  // namespace
 
-  static program_text program_for(scalar kind) {
-    return {"radix_sort_nvidia",
-            key_macros(kind) + define("EACH", keys_per_item(kind)) + define("LOOK", 4),
-            {kernels::radix_key, kernels::radix_sort_nvidia}};
-  }
-
-  const sort_job& job_;
-  program_text program_;
-  std::size_t tiles_;
-  std::size_t part_size_;
-  scratch tile_counts_;
-};
+std::string key_macros(scalar kind) {
+  std::string macros = define("KEY", unsigned_name(size_of(kind)));
+  if (kind == scalar::boolean) return macros + define("BOOLEAN");
+  if (!is_floating(kind)) return macros;
+  return macros + define("INFINITY_BITS", kind == scalar::f16   ? "0x7C00"
+                                          : kind == scalar::f32 ? "0x7F800000"
+                                                                : "0x7FF0000000000000");
+}
 
 cl_ulong flip_for(const sort_key& key) {
   const scalar kind = key.values.type.kind;
@@ -119,43 +146,19 @@ cl_ulong flip_for(const sort_key& key) {
   return key.descending ? ~sign : sign;
 }
 
-}  // namespace
-
 sorted_pairs radix_sort(const algorithm_context& context, const sort_key& key, payload carried,
-                        std::size_t capacity) {
-  const strided_values& given = key.values;
-  const std::size_t width = size_of(given.type.kind);
-  const sort_job job{context, given.type.kind, given.count, std::min(width, key.bytes),
-                     flip_for(key)};
-
-  sorted_pairs latest;
-  pairs from{given.buffer, carried.buffer};
-  const bool is_permuted = carried.is == payload::kind::permutation;
-  if (is_permuted || !given.is_dense()) {
-    latest.keys = context.borrow(capacity * width);
-    from.keys = latest.keys.get();
-    const chunking chunks = context.fine_chunks(job.count);
-    context.run(context.kernel("collect_keys", portable_program(job.kind)), chunks.count,
-                given.buffer, given.offset, given.stride, is_permuted ? carried.buffer : nullptr,
-                job.count, chunks.size, from.keys);
+                        std::size_t capacity, const column_batch& moved) {
+  const std::size_t passes = std::min(size_of(key.values.type.kind), key.bytes);
+  const sort_job job{context, key.values, carried, capacity, passes, flip_for(key)};
+  if (const std::optional<group_kernel> kernel = one_launch_kernel(job)) {
+    return sort_in_one_launch(job, *kernel, moved);
   }
-
-  const auto run = [&](const auto& passes) {
-    for (std::size_t pass = 0; pass < job.passes; ++pass) {
-      sorted_pairs next{context.borrow(capacity * width), {}};
-      if (carried.is != payload::kind::none)
-        next.payload = context.borrow(capacity * sizeof(cl_uint));
-      const pairs to{next.keys.get(), next.payload.get()};
-      passes.run(pass, std::exchange(from, to), to);
-      latest = std::move(next);
-    }
-  };
-  if (nvidia_passes::suit(job)) {
-    run(nvidia_passes(job));
-  } else {
-    run(portable_passes(job));
+  sorted_pairs sorted = sort_in_passes(job);
+  if (!moved.which.empty()) {
+    gather_columns(context, *moved.from, 0, *moved.to, 0, moved.which,
+                   {sorted.payload.get(), key.values.count});
   }
-  return latest;
+  return sorted;
 }
 
 void find_starts(const algorithm_context& context, const strided_values& sorted_keys,

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "algorithm/move.hpp"
 #include "algorithm/values.hpp"
 
 #include <cstddef>
+#include <string>
 
 namespace clsoa::detail::algorithm {
 
@@ -25,9 +27,14 @@ struct sorted_pairs {
   scratch payload;
 };
 
-/// Sorts stably, and leaves its input alone. The results have room for `capacity` records.
+/// The macros and the `flip` that kernels/radix_key.cl needs.
+std::string key_macros(scalar kind);
+cl_ulong flip_for(const sort_key& key);
+
+/// Sorts stably, and leaves its input alone. The results have room for `capacity` records. The
+/// columns of `moved` are gathered by the sorted payload, within the sort's own kernel if it can.
 sorted_pairs radix_sort(const algorithm_context& context, const sort_key& key, payload carried,
-                        std::size_t capacity);
+                        std::size_t capacity, const column_batch& moved = {});
 
 /// Sets starts[c] to the number of keys below c, for each c up to and including `cell_count`.
 void find_starts(const algorithm_context& context, const strided_values& sorted_keys,

@@ -1,7 +1,10 @@
 #include "algorithm/reduce.hpp"
 
 #include "algorithm/expression.hpp"
+#include "algorithm/radix_sort.hpp"
 #include "algorithm/replacement.hpp"
+#include "kernels/first_in_order.hpp"
+#include "kernels/radix_key.hpp"
 #include "kernels/reduce.hpp"
 #include "layout/grouped_layout.hpp"
 #include "schema/value_conversion.hpp"
@@ -34,7 +37,8 @@ program_text program_for(const strided_values& terms, reduction how, value_type 
   const std::string name = device_name(result);
   return {"reduce",
           concat(define("CLSOA_SUM", name), define("STRIDE", terms.stride),
-                 define("READ(address)", "convert_", name, '(', read_value(terms, "address"), ')'),
+                 define("READ(address, index)", "convert_", name, '(', read_value(terms, "address"),
+                        ')'),
                  operation_macros(how, result)),
           {kernels::reduce},
           device_size(result)};
@@ -95,6 +99,8 @@ void reduce_values(const algorithm_context& context, const strided_values& terms
   }
 }
 
+}  // namespace
+
 void require_summable(value_type term, value_type sum) {
   const bool fits = term.lanes == sum.lanes && sum.kind != scalar::boolean &&
                     sum.kind != scalar::f16 && (is_floating(sum.kind) || !is_floating(term.kind));
@@ -103,8 +109,6 @@ void require_summable(value_type term, value_type sum) {
                      sum.kind == scalar::boolean ? "bool" : device_name(sum),
                      "; use a container of ", device_name(result_type(term, reduction::sum))));
 }
-
-}  // namespace
 
 void scan_values(const algorithm_context& context, const strided_values& terms, value_type sum_type,
                  bool inclusive, cl_mem sums) {
@@ -147,6 +151,27 @@ void reduce(const container& records, const operand& term, reduction how,
     if (terms.count > 0) return reduce_values(context, terms, how, result.data());
     if (how == reduction::sum) return;
     throw error(concat("an empty container has no ", how == reduction::min ? "min" : "max"));
+  });
+}
+
+std::size_t first_in_order(const container& records, const operand& key) {
+  return as_algorithm(key.descending ? "max_element" : "min_element", records, [&] {
+    const algorithm_context context({&records});
+    const located_values keys = locate_values(context, records, key);
+    if (keys.count == 0) return keys.count;
+    const program_text program{
+        "first_in_order",
+        concat(key_macros(keys.type.kind), define("FLIP", flip_for({keys, key.descending}), "ul"),
+               define("CLSOA_SUM", "ulong2"), define("STRIDE", keys.stride)),
+        {kernels::radix_key, kernels::first_in_order, kernels::reduce},
+        sizeof(cl_ulong2)};
+    using rank_and_index = std::array<cl_ulong, 2>;
+    const chunking chunks = context.coarse_chunks(keys.count);
+    const scratch found = context.borrow_for_host(chunks.count * sizeof(rank_and_index));
+    context.run(context.kernel("reduce_chunks", program), chunks.count, keys.buffer, keys.offset,
+                keys.count, chunks.size, found);
+    const cl_ulong index = std::ranges::min(context.read<rank_and_index>(found, chunks.count))[1];
+    return static_cast<std::size_t>(std::min<cl_ulong>(index, keys.count));
   });
 }
 

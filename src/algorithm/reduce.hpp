@@ -25,6 +25,9 @@ T combine(reduction how, T a, T b) {
   }
 }
 
+/// Throws clsoa::error unless a container of `sum` can hold what terms of `term` add up to.
+void require_summable(value_type term, value_type sum);
+
 /// Writes running sums of `terms` to `sums`, which may be their own buffer if the types agree.
 void scan_values(const algorithm_context& context, const strided_values& terms, value_type sum_type,
                  bool inclusive, cl_mem sums);

@@ -37,15 +37,9 @@ void replacement::supply(std::size_t column, scratch buffer) {
   loans_[column] = std::move(buffer);
 }
 
-std::vector<std::size_t> replacement::missing() const {
-  std::vector<std::size_t> result = fresh_.layout->all_columns();
-  std::erase_if(result, [&](std::size_t column) { return loans_[column].get() != nullptr; });
-  return result;
-}
-
-const device_columns& replacement::allocate() {
+const device_columns& replacement::allocate(std::span<const std::size_t> which) {
   if (count_ == 0) return fresh_;
-  for (const std::size_t column : missing()) {
+  for (const std::size_t column : which) {
     supply(column, context_.borrow(fresh_.bytes(column)));
   }
   return fresh_;

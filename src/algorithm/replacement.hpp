@@ -2,7 +2,9 @@
 
 #include "algorithm/algorithm_context.hpp"
 
+#include <algorithm>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 namespace clsoa::detail::algorithm {
@@ -21,10 +23,11 @@ class replacement {
 
   /// Makes a buffer that is already written, with room for the capacity, one of the columns.
   void supply(std::size_t column, scratch buffer);
-  /// The columns that are still to be written.
-  [[nodiscard]] std::vector<std::size_t> missing() const;
-  /// Gives those their memory, and returns them all.
-  const device_columns& allocate();
+  /// Gives these columns their memory, and returns all the columns.
+  const device_columns& allocate(std::span<const std::size_t> which);
+  const device_columns& allocate() { return allocate(fresh_.layout->all_columns()); }
+  /// Only the first `count` of the new records are to be installed.
+  void truncate(std::size_t count) noexcept { count_ = count; }
 
   /// The container's old buffers become scratch memory.
   void install();
@@ -36,5 +39,12 @@ class replacement {
   device_columns fresh_;
   std::vector<scratch> loans_;
 };
+
+/// Room for the records that are about to replace those of `target`, of which there are at most
+/// `most`. A loop's results are seldom much longer than the last, so with this much room a call
+/// need not wait for the count before it writes them.
+inline std::size_t likely_room(const container& target, std::size_t most) {
+  return std::min(most, target.size() + target.size() / 8 + 32);
+}
 
 }  // namespace clsoa::detail::algorithm

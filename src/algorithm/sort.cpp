@@ -1,5 +1,6 @@
 // Only the keys are sorted, each with its record's index. Every other column then moves once.
 
+#include "algorithm/expression.hpp"
 #include "algorithm/packed_rows.hpp"
 #include "algorithm/radix_sort.hpp"
 #include "algorithm/reduce.hpp"
@@ -7,6 +8,7 @@
 #include "storage/foreign_buffer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <limits>
 #include <optional>
@@ -48,10 +50,21 @@ class sorted_records {
     const bool travels = carried.is == payload::kind::given;
     if (travels) carried.buffer = source.buffers[others[0]].get();
 
+    const std::size_t lone_column = travels ? others[0] : 0;
+    if (travels) others.clear();
+
+    // The sort itself gathers a few columns, which can save a launch.
+    const device_columns& target = result_.allocate(others);
+    const bool goes_along = others.size() <= column_batch::most_columns &&
+                            !packing_pays(context, layout, others, records.size(), records.size());
+    const column_batch along{&source, &target,
+                             goes_along ? others : std::span<const std::size_t>()};
+
     // Each sort is stable, so the key that counts most goes last.
     sorted_pairs sorted;
-    for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
-      sorted = radix_sort(context, *key, carried, std::max(key_capacity, result_.capacity()));
+    for (std::size_t left = keys.size(); left-- > 0;) {
+      sorted = radix_sort(context, keys[left], carried, std::max(key_capacity, result_.capacity()),
+                          left == 0 ? along : column_batch());
       carried = {payload::kind::permutation, sorted.payload.get()};
     }
     key_buffer_ = sorted.keys.get();
@@ -61,9 +74,9 @@ class sorted_records {
       keys_ = std::move(sorted.keys);
     }
     if (travels) {
-      result_.supply(others[0], std::move(sorted.payload));
-    } else {
-      gather_at_random(context, source, records.size(), result_.allocate(), others,
+      result_.supply(lone_column, std::move(sorted.payload));
+    } else if (!goes_along) {
+      gather_at_random(context, source, records.size(), target, others,
                        {carried.buffer, records.size()});
     }
   }
@@ -81,17 +94,52 @@ class sorted_records {
   cl_mem key_buffer_ = nullptr;
 };
 
+/// Sorts by `first`, if that is not null, and then by the keys.
+void sort_by(const algorithm_context& context, container& records, const sort_key* first,
+             std::span<const operand> keys) {
+  std::vector<located_values> located;
+  std::vector<sort_key> order;
+  if (first != nullptr) order.push_back(*first);
+  for (const operand& key : keys) {
+    order.push_back({located.emplace_back(locate_values(context, records, key)), key.descending});
+  }
+  if (records.size() > 1) sorted_records(context, records, order).install();
+}
+
+/// How many bytes hold any number up to `largest`.
+std::size_t bytes_for(std::size_t largest) {
+  return (static_cast<std::size_t>(std::bit_width(largest | 1)) + 7) / 8;
+}
+
+void require_segments(const container& starts, const strided_values& values, std::size_t records) {
+  const std::array named{buffer_value("starts", scalar::u32, values.buffer),
+                         number_value("last", starts.size() - 1), number_value("records", records)};
+  const expression is_wrong{
+      "(i == 0 ? r != 0 : r < starts[i - 1]) || (i == last && r != records)", named, {}};
+  if (starts.size() > 0 && count_if(starts, is_wrong) == 0) return;
+  throw error("the starts must begin with 0, never fall, and end with the number of records");
+}
+
 }  // namespace
 
 void sort(container& records, std::span<const operand> keys) {
-  as_algorithm("sort", records, [&] {
-    const algorithm_context context({&records});
-    std::vector<located_values> located;
-    std::vector<sort_key> order;
-    for (const operand& key : keys) {
-      order.push_back({located.emplace_back(locate_values(context, records, key)), key.descending});
-    }
-    if (records.size() > 1) sorted_records(context, records, order).install();
+  as_algorithm("sort", records,
+               [&] { sort_by(algorithm_context({&records}), records, nullptr, keys); });
+}
+
+void sort_segments(container& records, const container& starts, std::span<const operand> keys) {
+  as_algorithm("sort_segments", records, [&] {
+    require_indexable(std::max(records.size(), starts.size()));
+    const algorithm_context context({&records, &starts});
+    const strided_values bounds = own_values(context, starts);
+    require_segments(starts, bounds, records.size());
+    // The number of starts below i + 1 tells the segment of record i.
+    const scratch below = context.borrow((records.size() + 1) * sizeof(cl_uint));
+    find_starts(context, bounds, records.size(), below.get());
+    sort_key segment{dense_values({scalar::u32}, records.size(), below.get())};
+    segment.values.offset = sizeof(cl_uint);
+    segment.bytes = bytes_for(starts.size());
+    sort_by(context, records, &segment, keys);
   });
 }
 
@@ -144,7 +192,7 @@ void bin(container& records, container& starts, std::size_t cell_count, const op
 
     sort_key key{cells};
     key.values.type.kind = without_sign(cells.type.kind);
-    key.bytes = (static_cast<std::size_t>(std::bit_width((cell_count - 1) | 1)) + 7) / 8;
+    key.bytes = bytes_for(cell_count - 1);
     std::optional<sorted_records> sorted;
     if (records.size() > 0) sorted.emplace(context, records, std::span(&key, 1));
     find_starts(context,

@@ -7,6 +7,8 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
+#include <string_view>
 
 namespace clsoa::detail::algorithm {
 
@@ -36,6 +38,11 @@ located_values locate_values(const algorithm_context& context, const container& 
 
 /// The values of a container of bare scalars or vectors.
 strided_values own_values(const algorithm_context& context, const container& values);
+
+/// OpenCL C for one of the values, of which the `global const uchar*` `first` points to the first.
+std::string read_at(const strided_values& values, std::string_view first, std::string_view index);
+/// OpenCL C for whether two values differ in any lane.
+std::string differ(value_type type, std::string_view a, std::string_view b);
 
 bool is_floating(scalar kind);
 bool is_signed_integer(scalar kind);

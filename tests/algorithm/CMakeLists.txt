@@ -1,4 +1,4 @@
-foreach(name algorithm sort)
+foreach(name algorithm sort runs)
   clsoa_add_test(${name})
   if(CLSOA_OCLGRIND)
     add_test(NAME ${name}.small_groups COMMAND "${PROJECT_SOURCE_DIR}/tests/support/under_oclgrind"

@@ -302,7 +302,7 @@ TEST_CASE("gather and scatter agree with a loop, and refuse bad indices") {
 TEST_CASE("scratch memory is reused, bounded and released") {
   const clsoa::queue& on = clsoa::default_queue();
   on.trim();
-  auto pairs = arrays_of(random_bits<Pair>(500));
+  auto pairs = arrays_of(random_bits<Pair>(512));
   for (int run = 0; run < 2; ++run) clsoa::sort(pairs, &Pair::a);
   const std::size_t kept = idle_scratch(on);
   CHECK(kept > 0);

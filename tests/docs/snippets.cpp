@@ -77,3 +77,17 @@ TEST_CASE("the manual's sorts") {
                            [](const Ray& each) { return static_cast<int>(each.origin.x); }));
   CHECK(stars[0].intensity == 16);
 }
+
+TEST_CASE("the manual's reductions") {
+  struct Hit {
+    int cell;
+    float energy;
+    unsigned mask;
+  };
+  const clsoa::soa_vector<Hit> hits{{1, 2, 1}, {1, 3, 4}, {2, 4, 1}};
+  clsoa::soa_vector<int> cells;
+  clsoa::soa_vector<float> sums;
+  auto seen = clsoa::reduce(hits, &Hit::mask, clsoa::combine("a | b", 0u));
+  auto runs = clsoa::reduce_by_key(hits, &Hit::cell, &Hit::energy, cells, sums);
+  CHECK((seen == 5 && runs == 2 && sums[0] == 5 && cells[1] == 2));
+}

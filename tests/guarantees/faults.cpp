@@ -191,6 +191,21 @@ std::vector<step> algorithm_steps() {
        true},
       {"reduce", ASK(clsoa::reduce(s.columns, &T::id, clsoa::max) ==
                      std::ranges::max(s.expected, {}, &T::id).id)},
+      {"combine", ASK(clsoa::reduce(s.on_host, &T::id, clsoa::combine("b", 0)) == s.expected.back().id)},
+      {"min_element", ASK(s.expected.at(clsoa::min_element(s.on_device, &T::id)) ==
+                          std::ranges::min(s.expected, {}, &T::id))},
+      {"unique", CALL(clsoa::unique(s.columns, &T::alive)), columns,
+       EFFECT(r.erase(std::ranges::unique(r, {}, &T::alive).begin(), r.end()))},
+      {"sort_segments",
+       CALL(clsoa::soa_vector<std::uint32_t> starts(2); starts[1] = population;
+            clsoa::sort_segments(s.on_device, starts, &T::id)),
+       on_device, by_id},
+      {"reduce_by_key",
+       [](scene& s) {
+         clsoa::soa_vector<int> ids, sums;
+         return clsoa::reduce_by_key(s.columns, &T::id, &T::id, ids, sums) == population &&
+                ids.get(population - 1) == s.expected.back().id && sums.get(1) == s.expected[1].id;
+       }},
       {"scans",
        [](scene& s) {
          clsoa::soa_vector<int> before, through;

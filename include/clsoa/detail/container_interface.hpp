@@ -104,6 +104,12 @@ class container_interface {
     core_.download_field(locate_path(member), std::as_writable_bytes(values).data(),
                          {first, values.size()});
   }
+  template <class Outer, class Inner>
+  void download(nested_path<Outer, Inner> member, std::span<path_end_t<T, Outer, Inner>> values,
+                size_type first = 0) const {
+    core_.download_field(locate_path(member), std::as_writable_bytes(values).data(),
+                         {first, values.size()});
+  }
 
   /// Replaces every record with one from a device buffer of at least `size()` structs, laid out as
   /// on the host. Nothing crosses the link.

@@ -3,11 +3,15 @@
 #include <clsoa/detail/classify.hpp>
 #include <clsoa/detail/fake_object.hpp>
 #include <clsoa/detail/shape.hpp>
+#include <clsoa/path.hpp>
 
 #include <cstddef>
 #include <type_traits>
 
 namespace clsoa::detail {
+
+template <class T, class Outer, class Inner, class... Rest>
+byte_range locate(nested_path<Outer, Inner> first, Rest... rest);
 
 /// Follows member pointers down from a T, through the first element of any array on the way.
 template <class T, class Member, class Owner, class... Rest>
@@ -28,6 +32,11 @@ byte_range locate(Member Owner::*member, Rest... rest) {
       return {offset, sizeof(Member)};
     }
   }
+}
+
+template <class T, class Outer, class Inner, class... Rest>
+byte_range locate(nested_path<Outer, Inner> first, Rest... rest) {
+  return locate<T>(first.outer, first.inner, rest...);
 }
 
 }  // namespace clsoa::detail

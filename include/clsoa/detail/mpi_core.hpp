@@ -2,7 +2,7 @@
 
 // The MPI component without its types.
 
-#include <clsoa/detail/operand.hpp>
+#include <clsoa/detail/reducer.hpp>
 
 #include <mpi.h>
 

@@ -5,9 +5,9 @@
 #include <clsoa/detail/algorithm_core.hpp>
 #include <clsoa/expression.hpp>
 #include <clsoa/field_ref.hpp>
+#include <clsoa/sort_order.hpp>
 
-#include <cstdint>
-#include <span>
+#include <cstddef>
 #include <type_traits>
 #include <vector>
 
@@ -46,6 +46,11 @@ cursor<std::remove_cv_t<Member>, position::member> operator/(cursor<Reached, At>
   return {{{outer.at.member.offset + inner.offset, inner.size, inner.type}}};
 }
 
+template <class Reached, position At, class Outer, class Inner>
+auto operator/(cursor<Reached, At> start, const nested_path<Outer, Inner>& path) {
+  return start / path.outer / path.inner;
+}
+
 template <class Reached, position At, class Value>
 cursor<Value, position::formula> operator/(cursor<Reached, At> /*record*/,
                                            const computed<Value>& value) {
@@ -67,32 +72,43 @@ auto follow(const Path&... path) {
   return (cursor<T>() / ... / path);
 }
 
-template <bool Descending>
-struct sort_order {};
+/// Appends the value that `key` has reached, or each element if that is an array.
+template <class Reached, position At>
+void add_elements(std::vector<operand>& keys, cursor<Reached, At> key) {
+  if constexpr (array_type<Reached>) {
+    using element = std::remove_cv_t<innermost_t<Reached>>;
+    for (std::size_t at = 0; at < sizeof(Reached); at += sizeof(element)) {
+      keys.emplace_back(key.at).member = {key.at.member.offset + at, sizeof(element),
+                                          value_type_of<element>()};
+    }
+  } else {
+    keys.push_back(key.at);
+  }
+}
 
-template <class Part>
-inline constexpr bool is_sort_order =
-    std::is_same_v<Part, sort_order<false>> || std::is_same_v<Part, sort_order<true>>;
+template <class T>
+concept key_like = scalar_like<std::remove_cv_t<innermost_t<T>>>;
 
 template <class T, class Reached, position At>
 void add_keys(std::vector<operand>& keys, cursor<Reached, At> key) {
-  static_assert(scalar_like<Reached>,
-                "clsoa: a sort key must be a scalar; name a field, as &Light::intensity, a path to "
-                "one, as (&Light::pos, &clsoa::float3::y), or a clsoa::computed value");
-  keys.push_back(key.at);
+  static_assert(key_like<Reached>,
+                "clsoa: a sort key must be a scalar or an array of scalars; name a field, as "
+                "&Light::intensity, a path to one, as (&Light::pos, &clsoa::float3::y), or a "
+                "clsoa::computed value");
+  if constexpr (key_like<Reached>) add_elements(keys, key);
 }
 
-/// A key ends where its path reaches a scalar, and an order belongs to the key before it.
+/// A key ends where its path reaches scalars, and an order belongs to the key before it.
 template <class T, class Reached, position At, class Part, class... Rest>
 void add_keys(std::vector<operand>& keys, cursor<Reached, At> key, const Part& part,
               const Rest&... rest) {
-  if constexpr (is_sort_order<Part>) {
-    static_assert(scalar_like<Reached>,
+  if constexpr (std::is_same_v<Part, sort_order>) {
+    static_assert(key_like<Reached>,
                   "clsoa: an order goes after its key, as in (&Light::intensity, descending)");
-    key.at.descending = std::is_same_v<Part, sort_order<true>>;
+    key.at.descending = part == descending;
     add_keys<T>(keys, key, rest...);
-  } else if constexpr (scalar_like<Reached>) {
-    keys.push_back(key.at);
+  } else if constexpr (key_like<Reached>) {
+    add_elements(keys, key);
     add_keys<T>(keys, cursor<T>() / part, rest...);
   } else {
     add_keys<T>(keys, key / part, rest...);
@@ -109,7 +125,7 @@ std::vector<operand> sort_keys() {
 template <class T, class First, class... Rest>
 std::vector<operand> sort_keys(const First& first, const Rest&... rest) {
   std::vector<operand> keys;
-  if constexpr (is_sort_order<First>) {
+  if constexpr (std::is_same_v<First, sort_order>) {
     add_keys<T>(keys, cursor<T>(), first, rest...);
   } else {
     add_keys<T>(keys, cursor<T>() / first, rest...);
@@ -117,43 +133,14 @@ std::vector<operand> sort_keys(const First& first, const Rest&... rest) {
   return keys;
 }
 
-template <reduction How>
-struct reducer {};
-
-template <class Part>
-inline constexpr bool is_reducer = false;
-template <reduction How>
-inline constexpr bool is_reducer<reducer<How>> = true;
-
-template <class Value, reduction How>
-struct reduced : std::type_identity<Value> {};
-
-template <scalar_like Value>
-struct reduced<Value, reduction::sum> {
-  static constexpr scalar kind = scalar_of<Value>();
-  static constexpr bool is_signed =
-      kind == scalar::i8 || kind == scalar::i16 || kind == scalar::i32 || kind == scalar::i64;
-  using type = std::conditional_t<
-      kind == scalar::f64, double,
-      std::conditional_t<kind == scalar::f16 || kind == scalar::f32, float,
-                         std::conditional_t<is_signed, std::int64_t, std::uint64_t>>>;
-};
-
-template <class Value, reduction How>
-using reduced_t = typename reduced<Value, How>::type;
-
-template <class Reached, position At, reduction How>
-reduced_t<Reached, How> reduce_along(const container& records, cursor<Reached, At> term,
-                                     reducer<How> /*how*/) {
-  reduced_t<Reached, How> result{};
-  reduce(records, term.at, How, std::as_writable_bytes(std::span(&result, 1)));
-  return result;
-}
-
-template <class Reached, position At, class Part, class Next, class... Rest>
-auto reduce_along(const container& records, cursor<Reached, At> term, const Part& part,
-                  const Next& next, const Rest&... rest) {
-  return reduce_along(records, term / part, next, rest...);
+template <class T, class... Path>
+operand scalar_key(sort_order order, const Path&... path) {
+  auto key = follow<T>(path...);
+  static_assert(scalar_like<typename decltype(key)::type>,
+                "clsoa: min_element and max_element compare scalars; name a field, a lane of one, "
+                "or a clsoa::computed value");
+  key.at.descending = order == descending;
+  return key.at;
 }
 
 }  // namespace clsoa::detail::algorithm
