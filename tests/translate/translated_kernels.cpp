@@ -86,8 +86,8 @@ TEST_CASE("built-ins reach members, arrays and lanes") {
       bodies[i].vel.xy = bodies[i].pos.zx;
       for (int r = 0; r < 2; ++r)
         for (int c = 0; c < 3; ++c) bodies[i].row[r][c] += r * c + total(bodies[i].hist, 4);
-      global short* flat = (global short*)bodies[i].row;
-      flat[i % 6] ^= 5;
+      global uchar* flat = (global uchar*)bodies[i].row;
+      flat[i % 12] ^= 5;
       copy(bodies[i].hist + 1, fixed[i].row, 7);
       bodies[i].old[1] = fract(bodies[i].old[0] / 4, &bodies[i].mass);
     })")
