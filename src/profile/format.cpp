@@ -28,6 +28,17 @@ std::size_t printable_length(std::string_view text) {
   return code >= least[length - 2] && code <= 0x10FFFF && !is_surrogate ? length : 0;
 }
 
+/// The place at or just before `at` where a UTF-8 sequence begins.
+std::size_t start_of_character(std::string_view text, std::size_t at) {
+  for (int steps = 0; steps < 3 && at > 1 && (text[at] & 0xC0) == 0x80; ++steps) --at;
+  return at;
+}
+
+std::string without_tabs(std::string text) {
+  std::ranges::replace(text, '\t', ' ');
+  return text;
+}
+
 }  // namespace
 
 std::string fixed(double value, int decimals) {
@@ -59,6 +70,17 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string without_end(std::string_view text, std::size_t most) {
+  if (text.size() <= most) return without_tabs(std::string(text));
+  return without_tabs(concat(text.substr(0, start_of_character(text, most - 3)), "..."));
+}
+
+std::string without_start(std::string_view text, std::size_t most) {
+  if (text.size() <= most) return without_tabs(std::string(text));
+  // Moving back to the start of a character may add three bytes.
+  return without_tabs(concat("...", text.substr(start_of_character(text, text.size() + 6 - most))));
+}
+
 std::string json_string(std::string_view text) {
   std::string result = "\"";
   for (const char c : printable(text)) {
@@ -88,17 +110,18 @@ std::string table(const std::vector<std::vector<std::string>>& rows, std::string
 }
 
 std::string paragraph(std::string_view lead, std::string_view text) {
-  const std::size_t room = 100 - lead.size();
+  const std::size_t room = terminal_width - lead.size();
   std::string result(lead);
   for (;;) {
     std::size_t end = text.find('\n');
     if (std::min(end, text.size()) > room) {
       const std::size_t blank = text.rfind(' ', room);
-      end = blank != std::string_view::npos ? blank : text.find_first_of(" \n");
+      end = blank != std::string_view::npos ? blank : start_of_character(text, room);
     }
     result += concat(text.substr(0, end), '\n');
-    if (end == std::string_view::npos || end + 1 == text.size()) return result;
-    text.remove_prefix(end + 1);
+    if (end == std::string_view::npos) return result;
+    text.remove_prefix(end + (text[end] == ' ' || text[end] == '\n' ? 1 : 0));
+    if (text.empty()) return result;
     result.append(lead.size(), ' ');
   }
 }

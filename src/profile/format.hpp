@@ -9,6 +9,8 @@
 
 namespace clsoa::detail {
 
+inline constexpr std::size_t terminal_width = 100;
+
 std::string fixed(double value, int decimals);
 
 /// "12 B", "470 MB", "1.25 GB".
@@ -19,6 +21,10 @@ std::string counted(std::size_t count, std::string_view one, std::string_view ma
 
 /// Valid UTF-8 with no control characters but tab and line feed; others become U+FFFD.
 std::string printable(std::string_view text);
+
+/// At most `most` bytes of the text, with "..." for its end or for its start. Tabs become blanks.
+std::string without_end(std::string_view text, std::size_t most);
+std::string without_start(std::string_view text, std::size_t most);
 
 /// With its quotes.
 std::string json_string(std::string_view text);

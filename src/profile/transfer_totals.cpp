@@ -78,11 +78,17 @@ std::string_view cause_in_words(direction way, transfer_cause cause) {
   return {};
 }
 
+void transfer_totals::column_state::drop_writers(std::size_t index) {
+  for (binding* writer : std::exchange(writers, {})) writer->changed_columns.insert(index);
+}
+
 transfer_totals::container_state& transfer_totals::state_of(const void* container,
                                                             const device_layout& layout) {
   container_state& state = living_[container];
   if (std::exchange(state.layout, &layout) != &layout) {
     state.record = layout.type->display_name();
+    for (std::size_t index = 0; index < state.columns.size(); ++index)
+      state.columns[index].drop_writers(index);
     state.columns.assign(layout.columns.size(), {});
   }
   return state;
@@ -97,7 +103,7 @@ void transfer_totals::bound(const traced_launch& launch) {
     binding& writer = bindings_[{std::string(launch.name), each.argument}];
     if (writer.layout == nullptr) writer.layout = each.column.layout;
     column_state& column = state.columns[each.column.index];
-    if (!std::exchange(column.written, true)) column.writers.clear();
+    if (!std::exchange(column.written, true)) column.drop_writers(each.column.index);
     if (writer.layout == each.column.layout) column.writers.insert(&writer);
   }
 }

@@ -42,6 +42,9 @@ class transfer_totals {
     change_detector contents;
     bool written = false;        ///< By a kernel, since it last crossed the link.
     std::set<binding*> writers;  ///< Those behind the latest such writing.
+
+    /// No full readback followed these writers, so they may have changed the column.
+    void drop_writers(std::size_t index);
   };
 
   /// What the containers of one name and record type have done.

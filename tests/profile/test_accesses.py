@@ -134,12 +134,30 @@ class Advice(unittest.TestCase):
                     self.assertEqual(code.partition("clsoa::options(")[2].removesuffix(");\n};\n").strip(),
                                      options or "")
 
+    def test_a_record_under_two_layouts_has_one_verdict(self) -> None:
+        report = report_of(WORKLOADS, "both_ways")
+        [advice] = report["advice"]
+        self.assertEqual((advice["actions"], advice["kernels"]), (["split"], ["dim", "one_field"]))
+        self.assertNotIn("leave it alone", report["text"])
+
+    def test_the_gain_comes_first_and_then_the_lines_that_cost_most(self) -> None:
+        text = report_of(PLAIN_OPENCL)["text"]
+        self.assertRegex(text, r'(?s)set_layout\("columns"\).*lines that cost most\n  <source>:3: lights'
+                               r".*688 kB moved for nothing in dim.*kernel dim: uses 12.5%")
+
+    def test_the_traits_keep_the_name_that_the_type_has(self) -> None:
+        [advice] = report_of(*job("packed", "gather"))["advice"]
+        self.assertIn('static constexpr auto name = "Light";', advice["record_traits"])
+
     def test_only_the_gathered_fields_are_kept_together(self) -> None:
         [advice] = report_of(*patterns("some_gathered"))["advice"]
         self.assertIn("clsoa::vec3(&Cell::normal)", advice["record_traits"])
         self.assertIn("clsoa::together(&Cell::flow, &Cell::normal)", advice["record_traits"])
 
     def test_a_record_that_every_lane_shares_is_left_alone(self) -> None:
-        [advice] = report_of("--fail-under", 100, *patterns("same_record"))["advice"]
+        report = report_of("--fail-under", 100, *patterns("same_record"))
+        self.assertEqual(report["kernels"][0]["efficiency"], 1)
+        self.assertNotRegex(report["text"], r"\b(?!100)\d+(\.\d)?%")
+        [advice] = report["advice"]
         self.assertEqual(advice["actions"], ["leave"])
         self.assertIn("nothing to coalesce", advice["detail"])

@@ -63,6 +63,9 @@ class Summary(CaseWithFolder):
         self.assertIn('"only_reads" may write', self.only_waste("writable_refilled"))
         self.assertIn("pos, color came back unchanged", self.only_waste("one_field"))
 
+    def test_a_kernel_that_wrote_only_at_first_is_not_told_to_be_const(self) -> None:
+        self.assertEqual(figures("settles")["waste"], [])
+
     def test_work_groups_smaller_than_a_warp(self) -> None:
         self.assertRegex(self.only_waste("narrow"), "smaller than a warp .* 3 launches: 8 work-items")
 

@@ -79,6 +79,29 @@ class Tool(CaseWithFolder):
         self.assertEqual([(each["parameter"], each["efficiency"]) for each in kernel["accesses"]],
                          [("a", 0.5), ("out", 1)])
 
+    def test_reads_of_constant_memory_are_said_not_to_count(self) -> None:
+        source = self.write("k.cl", f"""
+            kernel void k({PARAMS.replace("global const uint", "constant uint")}) {{
+              out[get_global_id(0)] = at[get_local_id(0)];
+            }}""")
+        [kernel] = report_of(WORKLOADS, "file", source, "", "k")["kernels"]
+        self.assertIn("constant pointers (at) are not counted", kernel["notes"][0])
+
+    def test_long_paths_and_lines_fit_a_terminal(self) -> None:
+        name = "v" * 120
+        source = self.write(f"{'f' * 150}/k.cl", f"""
+            kernel void {name}({PARAMS.replace("out", name)}) {{
+              {name}[12 * get_global_id(0)] =\t1;  // {"é" * 100}
+            }}""")
+        text = report_of(WORKLOADS, "file", source, "", name)["text"]
+        self.assertLessEqual(max(len(line.expandtabs()) for line in text.splitlines()), 100)
+        self.assertIn("ff/k.cl:3: vvv", text)
+
+    def test_an_unusable_tmpdir_is_named(self) -> None:
+        for folder in self.folder / "absent", self.write("file", ""):
+            done = run(TOOL, *job("columns", "one_field"), status=2, TMPDIR=folder)
+            self.assertRegex(done.stderr, f'"{folder}".*TMPDIR')
+
     def test_a_capture_carries_its_included_files(self) -> None:
         header = self.write("my sources/inner.h", "\ufeff#pragma once\r\n"
                             "float get(global const float* p) {\r\n  return p[STEP * get_global_id(0)];\r\n}\r\n")
@@ -124,9 +147,12 @@ class Tool(CaseWithFolder):
     def test_a_gate_does_not_pass_a_kernel_that_was_cut_off_at_a_barrier(self) -> None:
         for start in "", "if (get_group_id(0) == 0) return;\n":
             words = self.workload(k=start + barrier_loop(9999) + "out[8 * get_global_id(0)] = sum;")
-            [kernel] = report_of("--fail-under", 50, "--groups", 2, *words, status=2)["kernels"]
+            report = report_of("--fail-under", 50, "--groups", 2, *words, status=2)
+            [kernel] = report["kernels"]
             self.assertFalse(kernel["complete"])
             self.assertIn("later lines were not reached", kernel["notes"][0])
+            self.assertIsNone(kernel["efficiency"])
+            self.assertRegex(report["text"], "kernel k: not analysed")
 
     def test_a_gate_passes_a_long_kernel_that_one_launch_showed_in_full(self) -> None:
         words = self.workload(k=barrier_loop(100) + "out[get_global_id(0)] = sum;") + ["k"] * 7

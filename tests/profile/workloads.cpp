@@ -199,6 +199,20 @@ void habit(const arguments& given) {
   print_figures();
 }
 
+/// A kernel changes a column in its first launch, which is read by range, and never again.
+void settles(const arguments& /*given*/) {
+  const clsoa::kernel set =
+      clsoa::build<>("kernel void set(global int* x) { x[get_global_id(0)] = 7; }").kernel("set");
+  clsoa::soa_vector<int> values(4096);
+  set(values.size(), values);
+  require(values.read(0, values.size())[0] == 7, "the first launch wrote");
+  for (int round = 0; round < 3; ++round) {
+    set(values.size(), values);
+    require(values.read()[0] == 7, "later launches wrote the same");
+  }
+  print_figures();
+}
+
 /// Several threads on the program's own queue, which keeps no times, and at first is held back.
 void adopted(const arguments& /*given*/) {
   const cl::Context context = clsoa::default_queue().context();
@@ -288,14 +302,27 @@ void alternate(const arguments& /*given*/) {
   require(lights.get(0).intensity == 14, "both kernels ran on the same records");
 }
 
+/// The same sweep over a buffer of structs, and over columns.
+void both_ways(const arguments& /*given*/) {
+  const clsoa::kernel plain = clsoa::build(R"(
+    typedef struct { float3 pos, color; float intensity; } Light;
+    kernel void dim(global Light* v) { v[get_global_id(0)].intensity *= 2; })")
+                                  .kernel("dim");
+  const cl::Buffer structs(clsoa::default_queue().context(), cl_mem_flags{CL_MEM_READ_WRITE},
+                           4096 * 48);
+  plain(4096, structs);
+  run_job<Light>("one_field", 4096, 1);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   try {
     const std::map<std::string, void (*)(const arguments&)> workloads{
-        {"layout", layout},   {"file", file},           {"habit", habit},
-        {"adopted", adopted}, {"mixed", mixed},         {"crash", crash},
-        {"cycle", cycle},     {"full_disk", full_disk}, {"alternate", alternate}};
+        {"layout", layout},       {"file", file},          {"habit", habit},
+        {"adopted", adopted},     {"mixed", mixed},        {"crash", crash},
+        {"cycle", cycle},         {"settles", settles},    {"both_ways", both_ways},
+        {"full_disk", full_disk}, {"alternate", alternate}};
     require(argc > 1, "name a workload");
     workloads.at(argv[1])({argv + 2, argv + argc});
   } catch (const std::exception& failure) {

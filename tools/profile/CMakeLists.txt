@@ -22,6 +22,8 @@ add_executable(clsoa-profile
   main.cpp
   options.cpp
   process.cpp
+  report.cpp
+  traits_text.cpp
   simulator.cpp
   source_lines.cpp
   text_report.cpp

@@ -2,13 +2,12 @@
 
 #include "profile/format.hpp"
 #include "schema/text.hpp"
+#include "traits_text.hpp"
 
 #include <algorithm>
 
 namespace clsoa::profiler {
 namespace {
-
-using member_list = std::vector<std::size_t>;
 
 /// A smaller gain is within the model's error, and not worth an edit.
 constexpr double least_gain = 0.08;
@@ -25,21 +24,6 @@ layout_choice present_choice(const record_layout& record) {
     }
   }
   return choice;
-}
-
-/// In the order of their first members, and without those that hold a single value.
-std::vector<member_list> groups_of(const record_layout& record, const layout_choice& choice) {
-  std::map<std::size_t, member_list> by_number;
-  for (std::size_t member = 0; member < choice.size(); ++member)
-    by_number[choice[member].group].push_back(member);
-  std::map<std::size_t, std::size_t> values;
-  for (const field_layout& leaf : record.fields) values[choice[leaf.member].group] += leaf.elements;
-  std::vector<member_list> groups;
-  for (const auto& [number, members] : by_number) {
-    if (number != 0 && values[number] > 1) groups.push_back(members);
-  }
-  std::ranges::sort(groups);
-  return groups;
 }
 
 /// Starts from the obvious layouts, then changes one member at a time while that helps.
@@ -145,56 +129,6 @@ class layout_search {
   std::size_t trials_left_ = 0;
 };
 
-template <class Test>
-member_list members_where(const record_layout& record, Test test) {
-  member_list result;
-  for (std::size_t member = 0; member < record.direct_members.size(); ++member) {
-    if (test(member)) result.push_back(member);
-  }
-  return result;
-}
-
-std::string names_of(const record_layout& record, const member_list& members,
-                     const std::string& prefix = "") {
-  std::vector<std::string> names;
-  for (const std::size_t member : members)
-    names.push_back(prefix + record.direct_members[member].name);
-  return join(names, ", ");
-}
-
-/// As it can be written in the program's own source.
-std::string type_name(const record_layout& record) {
-  std::string name = record.name;
-  for (const std::string_view noise : {"{anonymous}::", "(anonymous namespace)::", "<unnamed>::"}) {
-    for (std::size_t at = name.find(noise); at != std::string::npos; at = name.find(noise))
-      name.erase(at, noise.size());
-  }
-  return name;
-}
-
-/// It replaces the record's traits, so it repeats what they say of other matters.
-std::string traits_for(const record_layout& record, const layout_choice& choice) {
-  const std::string type = type_name(record);
-  std::vector<std::string> options;
-  const auto add = [&](const char* option, const member_list& members) {
-    if (!members.empty())
-      options.push_back(concat("\n      clsoa::", option, '(',
-                               names_of(record, members, concat('&', type, "::")), ')'));
-  };
-  add("vec3", members_where(record, [&](std::size_t member) {
-        return record.direct_members[member].declared_vec3;
-      }));
-  add("packed", members_where(record, [&](std::size_t member) { return choice[member].packed; }));
-  for (const member_list& group : groups_of(record, choice)) add("together", group);
-  if (options.empty() && !record.in_container) return {};
-  return concat(
-      "template <> struct clsoa::record_traits<", type, "> {\n",
-      record.given_name.empty()
-          ? ""
-          : concat("  static constexpr auto name = ", in_quotes(record.given_name), ";\n"),
-      "  static constexpr auto options = clsoa::options(", join(options, ","), ");\n};\n");
-}
-
 void describe_change(const record_layout& record, const layout_choice& choice, advice& result) {
   const layout_choice present = present_choice(record);
   const std::vector<member_list> before = groups_of(record, present);
@@ -210,22 +144,21 @@ void describe_change(const record_layout& record, const layout_choice& choice, a
   };
   if (!std::ranges::all_of(before, survives)) step("split", "split this struct into columns");
   for (const member_list& group : after)
-    step("together", concat("keep ", names_of(record, group), " together"));
+    step("together", concat("keep ", names_of(record, group, ", "), " together"));
   for (const bool packs : {true, false}) {
     const member_list members = members_where(record, [&](std::size_t member) {
       return choice[member].packed == packs && present[member].packed != packs;
     });
     const char* verb = packs ? "pack" : "unpack";
-    if (!members.empty()) step(verb, concat(verb, ' ', names_of(record, members)));
+    if (!members.empty()) step(verb, concat(verb, ' ', names_of(record, members, ", ")));
   }
   if (steps.empty()) step("pack", "close the gaps between its fields");
   result.summary = join(steps, "; ");
-  result.code = traits_for(record, choice);
+  result.layout = layout_text(record, choice);
+  if (record.in_container) result.traits = traits_for(record, choice);
 }
 
-}  // namespace
-
-advice advise(const record_use& use, std::size_t sector) {
+advice advice_for(const record_use& use, std::size_t sector) {
   const record_layout& record = use.layout;
   const layout_cost now = cost_under(record, use.groups, sector);
   const auto [choice, then] = layout_search(use, sector).run();
@@ -253,17 +186,56 @@ advice advise(const record_use& use, std::size_t sector) {
                    byte_size(now.memory_bytes), " moved for it in ", kernels, ".")
           : concat("This moves no fewer bytes in ", kernels, ", but its requests touch ",
                    percent(1 - then.cache_bytes / now.cache_bytes), " fewer sectors.");
-  if (!record.in_container) {
-    result.detail += concat(
-        " Keep the records in a clsoa::soa_vector<", result.record,
-        ">, with clsoa::float3 and its kin for three-lane vectors, and pass it as SOA_PARAMS.");
-  }
-  if (!result.code.empty()) {
-    const bool is_plain = std::ranges::count(choice, member_choice{}) == std::ssize(choice);
+  const bool is_plain = std::ranges::count(choice, member_choice{}) == std::ssize(choice);
+  if (record.in_container && !is_plain)
+    result.detail += " Kernels reach a packed or interleaved field with SOA_FIELD.";
+  return result;
+}
+
+bool is_same_record(const record_layout& a, const record_layout& b) {
+  return type_name(a) == type_name(b) &&
+         std::ranges::equal(a.direct_members, b.direct_members, {}, &member_layout::name,
+                            &member_layout::name);
+}
+
+/// One verdict for a record that ran under several layouts: that of the use with most to gain.
+advice combined(std::vector<advice> verdicts) {
+  std::ranges::stable_sort(verdicts, std::greater<>(), [](const advice& each) {
+    return std::pair(!each.layout.empty(), each.bytes_saved);
+  });
+  advice result = verdicts.front();
+  for (const advice& other : std::span(verdicts).subspan(1)) {
+    const std::string kernels = join(other.kernels, ", ");
     result.detail +=
-        concat(is_plain ? "" : " Kernels reach a packed or interleaved field with SOA_FIELD.",
-               " Use these traits:");
+        other.layout.empty()
+            ? concat(" In ", kernels, " it has another layout, which suits it there.")
+            : concat(" In ", kernels, " it has another layout, and would do best with ",
+                     in_quotes(other.layout), '.');
+    result.kernels.insert(other.kernels.begin(), other.kernels.end());
+    result.bytes_now += other.bytes_now;
   }
+  if (result.layout.empty()) return result;
+  result.detail += result.traits.empty()
+                       ? " Keep the records in a clsoa::soa_vector, and select the layout with:"
+                       : " Use these traits:";
+  return result;
+}
+
+}  // namespace
+
+std::vector<advice> advise(const record_traffic& traffic, std::size_t sector) {
+  std::vector<std::pair<const record_layout*, std::vector<advice>>> records;
+  for (const auto& each : traffic) {
+    const record_use& use = each.second;
+    auto same = std::ranges::find_if(
+        records, [&](const auto& known) { return is_same_record(*known.first, use.layout); });
+    if (same == records.end()) same = records.insert(same, {&use.layout, {}});
+    same->second.push_back(advice_for(use, sector));
+  }
+  std::vector<advice> result;
+  result.reserve(records.size());
+  for (auto& each : records) result.push_back(combined(std::move(each.second)));
+  std::ranges::stable_sort(result, std::greater<>(), &advice::bytes_saved);
   return result;
 }
 

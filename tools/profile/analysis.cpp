@@ -20,18 +20,11 @@ std::string fields_of(const observed_parameter& parameter, const warp_access& ac
   return join(paths, ", ");
 }
 
-std::string trimmed(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(" \t\n");
-  return first == std::string::npos
-             ? ""
-             : text.substr(first, text.find_last_not_of(" \t\n") + 1 - first);
-}
-
 void add_notes(const sample& taken, kernel_report& kernel) {
   const observation& seen = taken.seen;
-  if (!taken.failure.empty()) kernel.notes.insert("Not analysed: " + trimmed(taken.failure));
+  if (!taken.failure.empty()) kernel.notes.insert(concat("Not analysed: ", trimmed(taken.failure)));
   if (!seen.first_error.empty()) {
-    const std::string message = trimmed(seen.first_error);
+    const std::string message(trimmed(seen.first_error));
     // Its later lines quote the wrong source, except for the second of a fatal error.
     const std::size_t skipped = message.starts_with("OCLGRIND FATAL") ? message.find('\n') + 1 : 0;
     const std::string line = message.substr(skipped, message.find('\n', skipped) - skipped);
@@ -42,6 +35,14 @@ void add_notes(const sample& taken, kernel_report& kernel) {
                seen.reached_end ? "only a part of it is counted"
                                 : "the kernel's later lines were not reached",
                ". It may wait for another group; otherwise a larger --groups allows more time."));
+  }
+  std::vector<std::string> constants;
+  for (const observed_parameter& each : seen.parameters) {
+    if (each.is_constant) constants.push_back(each.name);
+  }
+  if (!constants.empty()) {
+    kernel.notes.insert(concat("Reads through constant pointers (", join(constants, ", "),
+                               ") are not counted, since they have a cache of their own."));
   }
   if (volume(seen.local) == 1 && volume(seen.global) > 1) {
     kernel.notes.insert("Its work-groups have one work-item each, so nothing can coalesce.");
@@ -70,6 +71,7 @@ void analysis::add(const sample& taken) {
   kernel.summary.launches += taken.work.launches;
   add_notes(taken, kernel.summary);
   if (!seen.reached_end) kernel.summary.is_complete = false;
+  if (seen.cut_short) kernel.summary.is_cut_off = true;
   if (seen.sampled_items == 0) return;
   kernel.summary.samples.push_back({taken.ordinal, seen.dimensions, seen.global, seen.local,
                                     seen.local_is_assumed, seen.sampled_groups});
@@ -149,8 +151,14 @@ report analysis::result() const {
       access.example_use = share.example_use;
     }
   }
-  for (const auto& each : traffic_) all.advised.push_back(advise(each.second, hardware_.sector));
-  std::ranges::stable_sort(all.advised, std::greater<>(), &advice::bytes_saved);
+  all.advised = advise(traffic_, hardware_.sector);
+  for (advice& each : all.advised) {
+    const auto is_partly_seen = [&](const kernel_report& kernel) {
+      return each.kernels.contains(kernel.name) && (kernel.is_cut_off || !kernel.is_complete);
+    };
+    if (std::ranges::any_of(all.kernels, is_partly_seen))
+      each.detail.insert(0, "Only a part of its accesses was simulated. ");
+  }
   return all;
 }
 

@@ -120,7 +120,8 @@ std::string access_html(const access_report& access, memory_model hardware) {
   const std::string facts =
       concat(name_of(access.kind), ' ', element("code", "", escaped(target_of(access))), "<br>",
              element("b", grade(access),
-                     concat(percent(access.efficiency()), " used, ", pattern_of(access))),
+                     concat(access.is_broadcast() ? "" : percent(access.efficiency()) + " used, ",
+                            pattern_of(access))),
              "<br>",
              element("span", "dim",
                      concat(fixed(access.sectors_per_request(), 1), " sectors per request, ",
@@ -161,9 +162,8 @@ std::string listing(std::span<const access_report> accesses,
 }
 
 std::string title_of(const kernel_report& kernel) {
-  return escaped(kernel.name) + (kernel.accesses.empty()
-                                     ? ""
-                                     : ' ' + element("span", "dim", percent(kernel.efficiency())));
+  const std::optional<double> share = kernel.is_cut_off ? std::nullopt : kernel.efficiency();
+  return escaped(kernel.name) + (share ? ' ' + element("span", "dim", percent(*share)) : "");
 }
 
 std::string kernel_html(const kernel_report& kernel, memory_model hardware) {
@@ -181,14 +181,30 @@ std::string kernel_html(const kernel_report& kernel, memory_model hardware) {
   return text;
 }
 
+std::string code_html(const std::string& code) {
+  return code.empty() ? code : element("pre", "", escaped(code));
+}
+
+std::string costly_lines_html(const report& all) {
+  std::string items;
+  for (const costly_line& each : costliest_lines(all)) {
+    const access_report& worst = *each.worst;
+    items += element("li", "",
+                     escaped(concat(worst.file, ':', worst.line, ": ", cost_of(each))) +
+                         code_html(worst.source));
+  }
+  return items.empty() ? items
+                       : element("h2", "", "Lines that cost most") + element("ol", "", items);
+}
+
 std::string advice_html(const std::vector<advice>& advised) {
   if (advised.empty()) return {};
   std::string items;
   for (const advice& each : advised) {
-    items += element("li", "",
-                     concat(element("b", "", escaped(concat(each.record, ": ", each.summary, '.'))),
-                            ' ', escaped(each.detail),
-                            each.code.empty() ? "" : element("pre", "", escaped(each.code))));
+    items +=
+        element("li", "",
+                concat(element("b", "", escaped(concat(each.record, ": ", each.summary, '.'))), ' ',
+                       escaped(each.detail), code_html(code_for(each.layout, each.traits))));
   }
   return element("h2", "", "Advice, by bytes saved") + element("ol", "", items);
 }
@@ -213,11 +229,11 @@ std::string as_html(const report& all) {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>clsoa-profile</title>
 )",
-      element("style", "", report_style), "\n<h1>Global memory accesses</h1>",
-      element("p", "dim", escaped(setting_of(all))),
+      element("style", "", report_style), "\n<h1>clsoa-profile</h1>",
+      element("p", "dim", escaped(setting_of(all))), notes, advice_html(all.advised),
+      costly_lines_html(all), '\n', element("h2", "", "Global memory accesses"),
       R"(<p class="dim">Each picture is one warp: <i class="key"></i> bytes used, <i class="key idle"></i> bytes moved for nothing.</p>)",
-      notes, element("nav", "", links), '\n', advice_html(all.advised), '\n', sections,
-      "</html>\n");
+      element("nav", "", links), '\n', sections, "</html>\n");
 }
 
 }  // namespace clsoa::profiler

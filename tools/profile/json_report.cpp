@@ -20,6 +20,7 @@ value number(double figure) {
   return {digits};
 }
 
+value number(std::optional<double> figure) { return figure ? number(*figure) : value{"null"}; }
 value whole(double figure) { return {fixed(figure, 0)}; }
 value count(std::uint64_t figure) { return {concat(figure)}; }
 value flag(bool holds) { return {holds ? "true" : "false"}; }
@@ -73,14 +74,13 @@ value sample_json(const sampled_launch& launch) {
 }
 
 value kernel_json(const kernel_report& kernel) {
-  return object(
-      {{"name", text(kernel.name)},
-       {"launches", count(kernel.launches)},
-       {"complete", flag(kernel.is_complete)},
-       {"efficiency", kernel.accesses.empty() ? value{"null"} : number(kernel.efficiency())},
-       {"notes", array(kernel.notes, text)},
-       {"samples", array(kernel.samples, sample_json)},
-       {"accesses", array(kernel.accesses, access_json)}});
+  return object({{"name", text(kernel.name)},
+                 {"launches", count(kernel.launches)},
+                 {"complete", flag(kernel.is_complete)},
+                 {"efficiency", number(kernel.efficiency())},
+                 {"notes", array(kernel.notes, text)},
+                 {"samples", array(kernel.samples, sample_json)},
+                 {"accesses", array(kernel.accesses, access_json)}});
 }
 
 value advice_json(const advice& each) {
@@ -89,7 +89,8 @@ value advice_json(const advice& each) {
                  {"actions", array(each.actions, text)},
                  {"summary", text(each.summary)},
                  {"detail", text(each.detail)},
-                 {"record_traits", text(each.code)},
+                 {"layout", text(each.layout)},
+                 {"record_traits", text(each.traits)},
                  {"bytes_moved", whole(each.bytes_now)},
                  {"bytes_saved", whole(each.bytes_saved)}});
 }

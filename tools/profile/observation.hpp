@@ -65,9 +65,10 @@ struct observed_parameter {
   std::uint64_t size = 0;  ///< Of the buffer.
   record_layout pointee;   ///< It has no columns if that is unknown.
   std::size_t column = 0;
+  bool is_constant = false;  ///< It points to constant memory, whose accesses are not recorded.
 
   static auto members(auto& self) {
-    return std::tie(self.name, self.size, self.pointee, self.column);
+    return std::tie(self.name, self.size, self.pointee, self.column, self.is_constant);
   }
 };
 

@@ -91,10 +91,13 @@ std::optional<fs::path> find_program(const std::string& word) {
 }
 
 scratch_folder::scratch_folder() {
-  std::string pattern = fs::absolute(fs::temp_directory_path()) / "clsoa-profile-XXXXXX";
+  const std::string chosen = environment("TMPDIR");
+  const fs::path parent = fs::absolute(chosen.empty() ? "/tmp" : chosen);
+  std::string pattern = parent / "clsoa-profile-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) {
-    throw error(concat("cannot make ", in_quotes(pattern), ": ",
-                       std::generic_category().message(errno), "; TMPDIR chooses the place"));
+    const std::string reason = std::generic_category().message(errno);
+    throw error(concat("cannot make a folder in ", in_quotes(parent.string()), ": ", reason,
+                       "; TMPDIR chooses the place"));
   }
   path_ = pattern;
 }

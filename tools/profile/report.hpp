@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -39,8 +40,9 @@ struct access_report {
   [[nodiscard]] double sectors_per_request() const { return sectors / requests; }
   [[nodiscard]] double efficiency() const { return bytes_used / bytes_moved; }
   /// No layout could make a broadcast cheaper, whatever share of its sector it uses.
+  [[nodiscard]] bool is_broadcast() const { return usual.kind == pattern_kind::broadcast; }
   [[nodiscard]] bool is_under(double share) const {
-    return usual.kind != pattern_kind::broadcast && efficiency() < share - 1e-9;
+    return !is_broadcast() && efficiency() < share - 1e-9;
   }
 };
 
@@ -59,19 +61,14 @@ struct kernel_report {
   std::uint64_t launches = 0;
   std::vector<sampled_launch> samples;
   bool is_complete = true;  ///< No chosen launch was cut off short of lines unseen.
+  bool is_cut_off = false;  ///< Some work-group was simulated only in part.
   std::set<std::string> notes;
   std::vector<access_report> accesses;  ///< In the order of the source.
 
-  [[nodiscard]] double total(double access_report::*figure) const {
-    double sum = 0;
-    for (const access_report& each : accesses) sum += each.*figure;
-    return sum;
-  }
-  [[nodiscard]] double efficiency() const {
-    return accesses.empty()
-               ? 1
-               : total(&access_report::bytes_used) / total(&access_report::bytes_moved);
-  }
+  /// This and the next leave out broadcasts.
+  [[nodiscard]] double total(double access_report::*figure) const;
+  /// Nothing if the kernel has no access, or was not seen to its end.
+  [[nodiscard]] std::optional<double> efficiency() const;
 };
 
 /// What to do about one record type.
@@ -81,7 +78,8 @@ struct advice {
   std::vector<std::string> actions;  ///< Of "split", "together", "pack" and "unpack"; or "leave".
   std::string summary;
   std::string detail;
-  std::string code;  ///< To paste; empty if none is needed.
+  std::string layout;  ///< In the words of `set_layout`; empty if it is to be left alone.
+  std::string traits;  ///< For macro kernels, the `record_traits` that give this layout.
   double bytes_now = 0;
   double bytes_saved = 0;
 };
@@ -94,6 +92,16 @@ struct report {
   std::vector<advice> advised;  ///< Most bytes saved first.
 };
 
+/// One source line of one kernel, with the bytes that its accesses move for nothing.
+struct costly_line {
+  const kernel_report* kernel;
+  const access_report* worst;
+  double bytes_wasted;
+};
+
+/// The few that waste most, worst first.
+std::vector<costly_line> costliest_lines(const report& all);
+
 // Phrases that the formats share.
 
 /// "12.5%".
@@ -102,6 +110,12 @@ std::string percent(double share);
 std::string target_of(const access_report& access);
 /// "strided by 12".
 std::string pattern_of(const access_report& access);
+/// "uses 12.5% of the 403 MB that it asks for"; empty if there is nothing to say.
+std::string headline_of(const kernel_report& kernel);
+/// "352 MB moved for nothing in dim; lights.intensity is strided by 12."
+std::string cost_of(const costly_line& line);
+/// The lines that put a layout into effect: the traits if there are any, or else a call.
+std::string code_for(const std::string& layout, const std::string& traits);
 /// What ran where, and the hardware that the counts are for.
 std::string setting_of(const report& all);
 /// Which launches and work-groups were sampled.

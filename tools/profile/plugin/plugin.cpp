@@ -243,8 +243,10 @@ class access_plugin final : public oclgrind::Plugin {
     for (unsigned index = 0; index < ranges.size(); ++index) {
       observed_parameter& parameter = seen.parameters.emplace_back();
       parameter.name = kernel.getArgumentName(index).str();
-      if (kernel.getArgumentAddressQualifier(index) != CL_KERNEL_ARG_ADDRESS_GLOBAL ||
-          !kernel.getArgumentTypeName(index).endswith("*"))
+      const unsigned space = kernel.getArgumentAddressQualifier(index);
+      parameter.is_constant = space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+      if (space != CL_KERNEL_ARG_ADDRESS_GLOBAL ||
+          !kernel.getArgumentTypeName(index).str().ends_with('*'))
         continue;
       const std::size_t address =
           values.at(parameter_of(*kernel.getFunction(), index)).getPointer();

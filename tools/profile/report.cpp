@@ -1,0 +1,116 @@
+#include "report.hpp"
+
+#include "profile/format.hpp"
+#include "schema/text.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace clsoa::profiler {
+namespace {
+
+std::string spelled(const extent& size, std::size_t dimensions) {
+  std::string text = concat(size[0]);
+  for (std::size_t axis = 1; axis < dimensions; ++axis) text += concat(" x ", size[axis]);
+  return text;
+}
+
+double wasted_by(const access_report& access) { return access.bytes_moved - access.bytes_used; }
+
+}  // namespace
+
+double kernel_report::total(double access_report::*figure) const {
+  double sum = 0;
+  for (const access_report& each : accesses) sum += each.is_broadcast() ? 0 : each.*figure;
+  return sum;
+}
+
+std::optional<double> kernel_report::efficiency() const {
+  if (accesses.empty() || !is_complete) return std::nullopt;
+  const double moved = total(&access_report::bytes_moved);
+  return moved > 0 ? total(&access_report::bytes_used) / moved : 1;
+}
+
+std::vector<costly_line> costliest_lines(const report& all) {
+  constexpr std::size_t most = 5;
+  std::vector<costly_line> lines;
+  for (const kernel_report& kernel : all.kernels) {
+    for (const access_report& each : kernel.accesses) {
+      if (!each.is_under(0.9)) continue;
+      if (lines.empty() || lines.back().kernel != &kernel ||
+          std::tie(lines.back().worst->file, lines.back().worst->line) !=
+              std::tie(each.file, each.line))
+        lines.push_back({&kernel, &each, 0});
+      lines.back().bytes_wasted += wasted_by(each);
+      if (wasted_by(each) > wasted_by(*lines.back().worst)) lines.back().worst = &each;
+    }
+  }
+  std::ranges::stable_sort(lines, std::greater<>(), &costly_line::bytes_wasted);
+  lines.resize(std::min(lines.size(), most));
+  return lines;
+}
+
+std::string headline_of(const kernel_report& kernel) {
+  if (!kernel.is_complete) return kernel.samples.empty() ? "not analysed" : "not analysed in full";
+  if (kernel.accesses.empty()) return {};
+  const double moved = kernel.total(&access_report::bytes_moved);
+  if (moved == 0) return "has only broadcasts, which no layout makes cheaper";
+  return concat("uses ", percent(*kernel.efficiency()), " of ",
+                kernel.is_cut_off ? "what it asks for, in the part that was simulated"
+                                  : concat("the ", byte_size(moved), " that it asks for"));
+}
+
+std::string cost_of(const costly_line& line) {
+  return concat(byte_size(line.bytes_wasted), " moved for nothing in ", line.kernel->name, "; ",
+                target_of(*line.worst), " is ", pattern_of(*line.worst), '.');
+}
+
+std::string code_for(const std::string& layout, const std::string& traits) {
+  if (layout.empty() || !traits.empty()) return traits;
+  return concat("records.set_layout(", in_quotes(layout), ");\n");
+}
+
+std::string percent(double share) {
+  std::string digits = fixed(100 * share, 1);
+  if (digits.ends_with(".0")) digits.resize(digits.size() - 2);
+  return digits + '%';
+}
+
+std::string target_of(const access_report& access) {
+  if (access.field.empty()) return access.parameter;
+  const bool several = access.field.find(',') != std::string::npos;
+  return concat(access.parameter, several ? ".{" : ".", access.field, several ? "}" : "");
+}
+
+std::string pattern_of(const access_report& access) {
+  const auto [kind, stride] = access.usual;
+  if (kind != pattern_kind::strided) return std::string(name_of(kind));
+  const std::int64_t size = access.example.size;
+  return stride % size == 0 ? concat("strided by ", stride / size)
+                            : concat("strided by ", stride, " bytes");
+}
+
+std::string setting_of(const report& all) {
+  return concat("Run on ", join(all.devices, " and "), "; counted for warps of ", all.hardware.warp,
+                " lanes and sectors of ", all.hardware.sector, " bytes.");
+}
+
+std::string sampling_of(const kernel_report& kernel) {
+  const std::string launches = counted(kernel.launches, "launch", "launches");
+  if (kernel.samples.empty()) return concat("Sampled none of ", launches, '.');
+  std::uint64_t sampled = 0;
+  std::uint64_t total = 0;
+  for (const sampled_launch& each : kernel.samples) {
+    sampled += each.groups;
+    total += volume(each.global) / volume(each.local);
+  }
+  const sampled_launch& largest = *std::ranges::max_element(
+      kernel.samples, {}, [](const sampled_launch& each) { return volume(each.global); });
+  return concat(
+      "Sampled ", sampled, " of ", counted(total, "work-group", "work-groups"), " in ",
+      kernel.samples.size(), " of ", launches, "; ", kernel.samples.size() > 1 ? "up to " : "",
+      spelled(largest.global, largest.dimensions), " work-items in groups of ",
+      spelled(largest.local, largest.dimensions), largest.local_is_assumed ? " (assumed)." : ".");
+}
+
+}  // namespace clsoa::profiler
