@@ -1,6 +1,7 @@
 #include "launch/kernel_translation.hpp"
 
 #include "runtime/compiler.hpp"
+#include "runtime/trace.hpp"
 #include "schema/text.hpp"
 #include "source/build_options.hpp"
 #include "translate/translate.hpp"
@@ -109,6 +110,8 @@ kernel_translation translate_and_build(const program_state& program, const built
     if (kernel->largest_group() < original.largest_group()) {
       return {nullptr, {}, "its translation would need smaller work-groups"};
     }
+    if (tracer* trace = tracing())
+      trace->translated({kernel->get(), program.get(), records, text.parameters});
     return {std::move(kernel), std::move(text.source), {}};
   } catch (const error& failure) {
     if (failure.status() != CL_SUCCESS) throw;

@@ -58,7 +58,7 @@ cl_uint set_arguments(cl_kernel kernel, cl_uint first, std::span<const argument>
   }
   bound.apply(bound.has_containers() ? runtime_for(kernel, bound) : nullptr);
   bound.hand_over();
-  if (tracer* trace = tracing()) trace->handed_over(bound.name());
+  if (tracer* trace = tracing()) trace->handed_over(kernel, bound.name(), bound.traced());
   return first;
 }
 

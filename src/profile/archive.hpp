@@ -32,6 +32,13 @@ void encode(std::string& out, const T& value) {
   }
 }
 
+template <class T>
+std::string encoded(const T& value) {
+  std::string bytes;
+  encode(bytes, value);
+  return bytes;
+}
+
 /// Consumes the value from the front of `in`. Throws std::runtime_error if that ends too soon.
 template <class T>
 void decode(std::string_view& in, T& value) {
@@ -63,6 +70,13 @@ void decode(std::string_view& in, T& value) {
   } else {
     std::apply([&](auto&... each) { (decode(in, each), ...); }, T::members(value));
   }
+}
+
+template <class T>
+T decoded(std::string_view bytes) {
+  T value{};
+  decode(bytes, value);
+  return value;
 }
 
 }  // namespace clsoa::detail

@@ -1,67 +1,83 @@
 #pragma once
 
 #include "profile/capture_format.hpp"
-#include "profile/launch_sampler.hpp"
+#include "profile/driver_calls.hpp"
 #include "profile/output_file.hpp"
-#include "runtime/trace.hpp"
 
+#include <chrono>
 #include <deque>
 #include <map>
 #include <memory>
-#include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace clsoa::detail {
 
-/// Saves a sample of the program's launches with their inputs, for clsoa-profile to replay.
-/// One thread at a time.
+/// One entry of a capture, with its header.
+std::string capture_entry(entry_kind kind, std::string_view bytes);
+
+/// Writes a capture file, reading each saved launch's buffers from the device. One thread at a
+/// time.
 class capture_writer {
  public:
-  explicit capture_writer(std::string path);
+  /// What a saved launch stands for.
+  struct launch_share {
+    represented_work work;
+    std::uint64_t nanoseconds = 0;
+    bool is_written = false;
+  };
 
-  void built(cl_program program, const std::string& source, const std::string& options);
-  /// Call before the kernel is enqueued.
-  void launching(const traced_launch& launch);
-  void unseen(std::string_view kernel);
-  /// Writes what is complete, and the end.
-  void finish();
+  capture_writer(std::string path, const driver_calls& driver);
+
+  /// The ordinal of an encoded `captured_program`, which is written if it is new.
+  std::size_t program(const std::string& sources);
+  void unseen(const std::string& kernel, std::string_view reason);
+
+  /// Saves the launch as number `shares().size()`, with what `buffers` hold once `wait_list` has
+  /// ended. Returns the reads that the kernel must wait for, which the caller releases.
+  std::vector<cl_event> save(captured_launch launch, const launch_details& details,
+                             std::span<const cl_mem> buffers, cl_command_queue queue,
+                             std::span<const cl_event> wait_list);
+  /// Its elements keep their addresses.
+  std::deque<launch_share>& shares() { return shares_; }
+
+  /// Writes the launches whose buffers have arrived.
+  void write_arrived(bool may_release = true);
+  /// `totals` gets the shares, and loses the time that saving took.
+  void write_totals(run_totals totals);
+  void write_end();
 
  private:
-  struct program_entry {
-    std::optional<std::size_t> ordinal;  ///< Once it is written.
-    std::map<std::string, launch_sampler, std::less<>> kernels;
-  };
-  using program_map = std::map<std::string, program_entry>;  ///< Keyed by its encoded sources.
-
   struct buffer_copy {
     std::unique_ptr<std::byte[]> bytes;
     std::size_t size;
-    event read;
+    cl_event read;  ///< Null if the driver refused.
   };
 
   struct pending_launch {
     captured_launch entry;
+    std::string details;
+    launch_share* share;
     std::vector<buffer_copy> buffers;
   };
 
-  void take(const traced_launch& launch, std::size_t program, std::uint64_t ordinal);
-  void write_arrived();
+  [[nodiscard]] bool has_arrived(const pending_launch& launch) const;
+  void await_briefly(const pending_launch& launch, cl_command_queue queue) const;
+  void write(pending_launch& launch);
   std::size_t write_contents(const buffer_copy& buffer);
-  void write_entry(entry_kind kind, std::string_view bytes, std::uint64_t sum);
-  void write_entry(entry_kind kind, std::string_view bytes);
 
+  const driver_calls& driver_;
   output_file file_;
-  program_map programs_;
-  std::map<cl_program, program_map::iterator> handles_;
-  std::size_t programs_written_ = 0;
-  std::map<std::pair<std::size_t, std::uint64_t>, std::size_t>
-      contents_;  ///< By size and checksum.
+  std::map<std::string, std::size_t> programs_;
+  /// By size and checksum.
+  std::map<std::pair<std::size_t, std::uint64_t>, std::size_t> contents_;
   std::deque<pending_launch> pending_;
+  std::deque<launch_share> shares_;
   std::set<std::string> unseen_;
-  capture_end work_;
+  std::chrono::nanoseconds time_saving_{};
 };
 
 }  // namespace clsoa::detail

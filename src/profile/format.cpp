@@ -56,6 +56,11 @@ std::string byte_size(double bytes) {
   return fixed(bytes, unit == 0 || bytes >= 99.95 ? 0 : bytes >= 9.995 ? 1 : 2) + units[unit];
 }
 
+std::string in_milliseconds(double seconds) {
+  const double time = seconds * 1e3;
+  return fixed(time, time >= 100 ? 0 : time >= 10 ? 1 : time >= 1 ? 2 : 3);
+}
+
 std::string counted(std::size_t count, std::string_view one, std::string_view many) {
   return concat(count, ' ', count == 1 ? one : many);
 }
@@ -79,6 +84,12 @@ std::string without_start(std::string_view text, std::size_t most) {
   if (text.size() <= most) return without_tabs(std::string(text));
   // Moving back to the start of a character may add three bytes.
   return without_tabs(concat("...", text.substr(start_of_character(text, text.size() + 6 - most))));
+}
+
+std::string message_of(const std::exception& failure) {
+  const std::string_view message = failure.what();
+  constexpr std::string_view start = "clsoa: ";
+  return std::string(message.substr(message.starts_with(start) ? start.size() : 0));
 }
 
 std::string json_string(std::string_view text) {

@@ -3,6 +3,7 @@
 // Figures and users' text, made fit for a terminal or for JSON.
 
 #include <cstddef>
+#include <exception>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,9 @@ std::string fixed(double value, int decimals);
 /// "12 B", "470 MB", "1.25 GB".
 std::string byte_size(double bytes);
 
+/// "0.004", "1.25", "470", from a time in seconds.
+std::string in_milliseconds(double seconds);
+
 /// "1 launch", "2 launches".
 std::string counted(std::size_t count, std::string_view one, std::string_view many);
 
@@ -25,6 +29,9 @@ std::string printable(std::string_view text);
 /// At most `most` bytes of the text, with "..." for its end or for its start. Tabs become blanks.
 std::string without_end(std::string_view text, std::size_t most);
 std::string without_start(std::string_view text, std::size_t most);
+
+/// Without the "clsoa: " that begins the library's errors.
+std::string message_of(const std::exception& failure);
 
 /// With its quotes.
 std::string json_string(std::string_view text);

@@ -31,34 +31,20 @@ extent local_size(const traced_launch& launch) {
   return size;
 }
 
-parameter_kind kind_of(const traced_launch& launch, std::size_t index) {
-  const traced_parameter& parameter = launch.parameters[index];
-  if (parameter.bytes.empty()) return parameter_kind::local;
-  if (parameter.is_image_or_sampler) return parameter_kind::image;
-  if (!parameter.is_buffer) return parameter_kind::value;
-  if (buffer_of(parameter) == nullptr) return parameter_kind::null;
-  const bool is_column = parameter.column.container != nullptr && !parameter.column.is_untyped;
-  return is_column ? parameter_kind::column : parameter_kind::buffer;
-}
-
 cl_mem buffer_of(const traced_parameter& parameter) {
   cl_mem buffer = nullptr;
   std::memcpy(&buffer, parameter.bytes.data(), sizeof(cl_mem));
   return buffer;
 }
 
-std::size_t buffer_size(cl_mem buffer) {
-  return query<std::size_t>(clGetMemObjectInfo, buffer, cl_mem_info{CL_MEM_SIZE});
-}
-
 std::uint64_t bytes_bound(const traced_launch& launch) {
   std::uint64_t bytes = 0;
-  for (std::size_t index = 0; index < launch.parameters.size(); ++index) {
-    const traced_column& column = launch.parameters[index].column;
+  for (const traced_parameter& each : launch.parameters) {
+    const traced_column& column = each.column;
     if (column.container != nullptr) {
       bytes += column.records * column.layout->columns[column.index].bytes_per_record();
-    } else if (kind_of(launch, index) == parameter_kind::buffer) {
-      bytes += buffer_size(buffer_of(launch.parameters[index]));
+    } else if (each.is_buffer && buffer_of(each) != nullptr) {
+      bytes += query<std::size_t>(clGetMemObjectInfo, buffer_of(each), cl_mem_info{CL_MEM_SIZE});
     }
   }
   return bytes;

@@ -2,7 +2,7 @@
 
 // What the driver can add to a traced launch.
 
-#include "profile/capture_format.hpp"
+#include "profile/work_groups.hpp"
 #include "runtime/trace.hpp"
 
 #include <cstdint>
@@ -17,10 +17,8 @@ extent global_size(const traced_launch& launch);
 /// Zeros if the driver chooses.
 extent local_size(const traced_launch& launch);
 
-parameter_kind kind_of(const traced_launch& launch, std::size_t index);
 /// For a parameter that is a buffer or a column.
 cl_mem buffer_of(const traced_parameter& parameter);
-std::size_t buffer_size(cl_mem buffer);
 
 /// A column counts for its records, not its capacity.
 std::uint64_t bytes_bound(const traced_launch& launch);

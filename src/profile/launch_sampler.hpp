@@ -44,6 +44,12 @@ class launch_sampler {
     return {true, number};
   }
 
+  /// The driver refused the latest launch. If that was taken, it must stand for no other.
+  void withdraw(bool was_taken) {
+    --launches_;
+    if (was_taken) classes_.clear();
+  }
+
   [[nodiscard]] std::uint64_t launches() const { return launches_; }
 
  private:

@@ -2,6 +2,8 @@
 
 // Where a record's fields lie on the device, in a form that outlives the program that had them.
 
+#include <clsoa/detail/shape.hpp>
+
 #include <cstddef>
 #include <string>
 #include <tuple>
@@ -65,6 +67,7 @@ struct record_layout {
   std::vector<member_layout> direct_members;
   std::vector<field_layout> fields;
   std::vector<column_layout> columns;
+  match_rule match = match_rule::automatic;  ///< A capture keeps this in `record_details`.
 
   static auto members(auto& self) {
     return std::tie(self.name, self.given_name, self.in_container, self.direct_members, self.fields,
@@ -72,7 +75,45 @@ struct record_layout {
   }
 };
 
+/// A member that macro kernels see, at any depth.
+struct member_node {
+  std::size_t depth = 0;  ///< Zero for a direct member.
+  std::string name;
+  std::string host_name;
+  scalar kind{};
+  std::size_t lanes = 0;  ///< Zero for a struct, whose members follow it.
+  std::vector<std::size_t> extents;
+  std::size_t group = 0;
+  bool packed = false;
+
+  static auto members(auto& self) {
+    return std::tie(self.depth, self.name, self.host_name, self.kind, self.lanes, self.extents,
+                    self.group, self.packed);
+  }
+};
+
+/// What it takes to write a record's prelude and traits again, for another layout.
+struct record_details {
+  std::string type_name;  ///< In kernels.
+  match_rule match = match_rule::automatic;
+  std::vector<member_node> nodes;
+
+  static auto members(auto& self) { return std::tie(self.type_name, self.match, self.nodes); }
+};
+
+struct described_record {
+  record_layout layout;
+  record_details details;
+
+  static auto members(auto& self) { return std::tie(self.layout, self.details); }
+};
+
 /// It leaves out the hidden fields.
 record_layout captured_layout(const device_layout& layout);
+
+/// The columns of a container, as macro kernels take them.
+described_record describe_container(const device_layout& layout);
+/// The columns of a kernel's own struct, as a translated kernel takes them.
+described_record describe_translated(const device_layout& layout);
 
 }  // namespace clsoa::detail

@@ -1,7 +1,7 @@
 // The process's one tracer, which feeds whatever the environment has asked for.
 
-#include "profile/capture_writer.hpp"
 #include "profile/chrome_trace.hpp"
+#include "profile/hook_capture.hpp"
 #include "profile/kernel_totals.hpp"
 #include "profile/launch_facts.hpp"
 #include "profile/transfer_totals.hpp"
@@ -15,7 +15,6 @@
 
 #include <cstdio>
 #include <mutex>
-#include <optional>
 
 namespace clsoa::detail {
 namespace {
@@ -28,49 +27,12 @@ thread_local nanoseconds time_compiling{};
 
 std::string this_thread_track() { return concat("thread ", gettid()); }
 
-/// `%p` lets each of several processes have its own file.
-std::string path_from(const char* variable) {
-  std::string path = environment(variable);
-  if (const std::size_t at = path.rfind("%p"); at != std::string::npos)
-    path.replace(at, 2, concat(getpid()));
-  return path;
-}
-
 struct settings {
   bool prints = environment_flag("CLSOA_PROFILE");
-  std::string trace = path_from("CLSOA_TRACE");
-  std::string capture = path_from(capture_variable);
+  std::string trace = with_process_id(environment("CLSOA_TRACE"));
+  std::string capture = with_process_id(environment(capture_variable));
 
   [[nodiscard]] bool measures() const { return prints || !trace.empty(); }
-};
-
-/// One of the session's files. If writing it fails, the program is told and goes on without.
-template <class Writer>
-class optional_output {
- public:
-  /// Throws clsoa::error if the file cannot be made.
-  explicit optional_output(const std::string& path) : open_(!path.empty()) {
-    if (open_) writer_.emplace(path);
-  }
-
-  template <class Use>
-  void with(Use use) {
-    try {
-      if (open_) use(*writer_);
-    } catch (const std::exception& failure) {
-      open_ = false;
-      (void)std::fprintf(stderr, "%s; the file is left incomplete\n", failure.what());
-    }
-  }
-
-  void finish() {
-    with([](Writer& writer) { writer.finish(); });
-    open_ = false;
-  }
-
- private:
-  std::optional<Writer> writer_;  ///< Never destroyed: a queued read may point into it.
-  bool open_;
 };
 
 class session final : public tracer {
@@ -86,21 +48,30 @@ class session final : public tracer {
     time_compiling += took;
     const std::scoped_lock lock(mutex_);
     draw({this_thread_track(), "build", "build", steady_clock::now() - took, took, source.size()});
-    capture_.with([&](capture_writer& to) { to.built(program, source, options); });
+    capture_.built(program, source, options);
+  }
+
+  void translated(const traced_translation& what) override {
+    const std::scoped_lock lock(mutex_);
+    capture_.translated(what);
   }
 
   event launch(const traced_launch& what) override {
     const std::scoped_lock lock(mutex_);
-    if (!what.internal) capture_.with([&](capture_writer& to) { to.launching(what); });
-    if (!asked_.measures()) return what.run_on(what.stream);
-    transfers_.bound(what);
-    return kernels_.launch(what);
+    return capture_.launch(what, [&] {
+      if (!asked_.measures()) return what.run_on(what.stream);
+      transfers_.bound(what);
+      return kernels_.launch(what);
+    });
   }
 
-  void handed_over(std::string_view kernel) override {
+  void handed_over(cl_kernel kernel, std::string_view name,
+                   std::span<const traced_parameter> parameters) override {
     const std::scoped_lock lock(mutex_);
-    capture_.with([&](capture_writer& to) { to.unseen(kernel); });
+    capture_.handed_over(kernel, name, parameters);
   }
+
+  [[nodiscard]] bool times_transfers() const override { return asked_.measures(); }
 
   std::size_t transfer(const traced_transfer& what,
                        const std::function<std::size_t()>& perform) override {
@@ -182,7 +153,7 @@ class session final : public tracer {
   settings asked_;
   std::mutex mutex_;
   optional_output<chrome_trace> timeline_;
-  optional_output<capture_writer> capture_;
+  hook_capture capture_;
   kernel_totals kernels_;
   transfer_totals transfers_;
 };

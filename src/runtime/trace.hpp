@@ -4,6 +4,7 @@
 
 #include "layout/device_layout.hpp"
 #include "runtime/runtime.hpp"
+#include "translate/translate.hpp"
 
 #include <clsoa/detail/record_range.hpp>
 
@@ -61,6 +62,14 @@ struct traced_launch {
   }
 };
 
+/// A plain kernel of `origin` that has been rewritten onto columns, and built as `kernel`.
+struct traced_translation {
+  cl_kernel kernel;
+  cl_program origin;
+  std::span<const record_parameter> records;
+  std::span<const translated_parameter> parameters;
+};
+
 enum class transfer_cause : std::uint8_t {
   call,         ///< The program asked for it.
   async_call,   ///< The program asked for it, and another thread and stream do it.
@@ -89,10 +98,14 @@ class tracer {
  public:
   virtual void built(cl_program program, const std::string& source, const std::string& options,
                      std::chrono::nanoseconds took) = 0;
+  virtual void translated(const traced_translation& what) = 0;
   /// Enqueues the kernel, whose arguments are set.
   virtual event launch(const traced_launch& what) = 0;
-  /// The program will enqueue this kernel itself, unseen.
-  virtual void handed_over(std::string_view kernel) = 0;
+  /// These parameters have been set, and the program will enqueue the kernel itself.
+  virtual void handed_over(cl_kernel kernel, std::string_view name,
+                           std::span<const traced_parameter> parameters) = 0;
+  /// Whether each transfer must run by itself, through `transfer`.
+  [[nodiscard]] virtual bool times_transfers() const = 0;
   /// Calls `perform`, and returns its count of bytes.
   virtual std::size_t transfer(const traced_transfer& what,
                                const std::function<std::size_t()>& perform) = 0;

@@ -65,7 +65,8 @@ void async_worker::serve() {
     // Blocking on one request would hold up those of other containers.
     for (const backoff idle; !take_ready(taken);) idle.pause();
     // Shared memory has no link to keep busy, and the profiler times each transfer by itself.
-    if (!staging_.owner().caps().shared_memory && tracing() == nullptr) run_together(taken);
+    const bool is_timed = tracing() != nullptr && tracing()->times_transfers();
+    if (!staging_.owner().caps().shared_memory && !is_timed) run_together(taken);
     for (; !taken.empty(); taken.pop_front()) run_alone(taken.front());
     lock.lock();
     is_busy_ = false;

@@ -130,11 +130,7 @@ TEST_CASE("any capture is sound, or refused by name", "[fuzz]") {
                                       detail::mix(sum, static_cast<std::uint64_t>(kind))};
     return std::string(reinterpret_cast<const char*>(&header), sizeof(header)) + bytes;
   };
-  const auto encoded = [](const auto& value) {
-    std::string bytes;
-    detail::encode(bytes, value);
-    return bytes;
-  };
+  using detail::encoded;
   detail::captured_launch one;
   one.parameters.emplace_back().kind = detail::parameter_kind::column;
   one.buffers = {0};

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -11,6 +12,11 @@ from typing import Any
 TOOL = os.environ["TOOL"]
 WORKLOADS = os.environ["WORKLOADS"]
 PLAIN_OPENCL = os.environ["PLAIN_OPENCL"]
+LOADED_OPENCL = os.environ["LOADED_OPENCL"]
+FEATURES = os.environ["FEATURES"]
+
+# An empty PATH hides Oclgrind from the tool. These words give it back to the program.
+WITH_PATH = [shutil.which("env"), f"PATH={os.environ['PATH']}"]
 
 Json = dict[str, Any]
 Result = subprocess.CompletedProcess[str]
@@ -26,10 +32,10 @@ def run(*words: object, status: int = 0, **variables: object) -> Result:
     return done
 
 
-def report_of(*words: object, status: int = 0) -> Json:
+def report_of(*words: object, status: int = 0, **variables: object) -> Json:
     """The JSON report, with what was printed under "text"."""
     with tempfile.NamedTemporaryFile() as file:
-        done = run(TOOL, "--json", file.name, *words, status=status)
+        done = run(TOOL, "--json", file.name, *words, status=status, **variables)
         return json.load(file) | {"text": done.stdout}
 
 

@@ -157,7 +157,8 @@ class Advice(unittest.TestCase):
     def test_a_record_that_every_lane_shares_is_left_alone(self) -> None:
         report = report_of("--fail-under", 100, *patterns("same_record"))
         self.assertEqual(report["kernels"][0]["efficiency"], 1)
-        self.assertNotRegex(report["text"], r"\b(?!100)\d+(\.\d)?%")
+        self.assertIn("kernel same_record: uses 100%", report["text"])
+        self.assertNotIn("lines that cost most", report["text"])
         [advice] = report["advice"]
         self.assertEqual(advice["actions"], ["leave"])
         self.assertIn("nothing to coalesce", advice["detail"])

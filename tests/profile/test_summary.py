@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from support import PLAIN_OPENCL, TOOL, WORKLOADS, CaseWithFolder, job, run
+from support import PLAIN_OPENCL, TOOL, WITH_PATH, WORKLOADS, CaseWithFolder, job, run
 
 
 def figures(*words: str, **variables: object) -> dict[str, list[list[str]]]:
@@ -96,6 +96,10 @@ class WithoutOclgrind(CaseWithFolder):
         done = run(alone, "--capture", self.folder / "saved", *job("columns", "one_field"))
         self.assertIn("saved 1 launch", done.stderr)
 
+    def test_times_need_no_oclgrind(self) -> None:
+        done = run(TOOL, *WITH_PATH, PLAIN_OPENCL, status=2, PATH="")
+        self.assertRegex(done.stdout, r"dim +3 +[\d.]+ +[\d.]+ +[\d.]+%")
+
     def test_a_failed_run_keeps_the_earlier_capture(self) -> None:
         earlier = self.write("saved", "earlier")
         run(TOOL, "--capture", earlier, WORKLOADS, "crash", status=3)
@@ -113,6 +117,5 @@ class WithoutOclgrind(CaseWithFolder):
             (["--html", self.folder / "no/page", WORKLOADS], "No such file"),
             (["--json", same, "--replay", same], "names it twice"),
             ([self.folder / "absent"], "no such program"),
-            (["--capture", same, PLAIN_OPENCL], "does not use clsoa"),
         ]:
             self.assertIn(complaint, run(TOOL, *words, status=2).stderr)

@@ -34,10 +34,11 @@ class Tool(CaseWithFolder):
         source = "".join(f"kernel void {name}({PARAMS}) {{\n{body}\n}}\n" for name, body in bodies.items())
         return [WORKLOADS, "file", self.write("kernels.cl", source), "", *bodies]
 
-    def test_a_gate_does_not_pass_over_a_kernel_that_the_program_enqueues(self) -> None:
-        done = run(TOOL, "--fail-under", 50, WORKLOADS, "mixed", status=2)
+    def test_a_gate_does_not_pass_over_a_kernel_that_the_variable_could_not_capture(self) -> None:
+        run(WORKLOADS, "mixed", CLSOA_CAPTURE=self.folder / "saved")
+        done = run(TOOL, "--fail-under", 50, "--replay", self.folder / "saved", status=2)
         self.assertIn("kernel every_field was not analysed", done.stderr)
-        self.assertIn("use --simulate", done.stdout)
+        self.assertIn("run it under clsoa-profile", done.stdout)
         simulated = report_of("--simulate", WORKLOADS, "mixed")["kernels"]
         self.assertTrue(next(each for each in simulated if each["name"] == "every_field")["complete"])
 
@@ -124,7 +125,7 @@ class Tool(CaseWithFolder):
             return good[:at] + bytes([good[at] ^ 2]) + good[at + 1:]
 
         cases = [(b"", "not a clsoa capture"), (flipped(0), "not a clsoa capture"),
-                 (flipped(16), "format version 3, but"), (good + b"x", "damaged"), (good[:-1], "cut short")]
+                 (flipped(16), "format version 0, but"), (good + b"x", "damaged"), (good[:-1], "cut short")]
         places = [*range(20, 44), *range(44, len(good), len(good) // 40), *range(len(good) - 30, len(good))]
         cases += [(each(at), "damaged") for at in places for each in (flipped, lambda at: good[:at])]
         for content, complaint in cases:

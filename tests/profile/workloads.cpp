@@ -314,15 +314,35 @@ void both_ways(const arguments& /*given*/) {
   run_job<Light>("one_field", 4096, 1);
 }
 
+/// LAYOUT KERNEL... Plain kernels over 2^18 records in a container.
+void plain(const arguments& given) {
+  const clsoa::program program = clsoa::build(R"(
+    typedef struct { float3 pos, color; float intensity; } light_t;
+    kernel void sweep(global light_t* v, global const uint* at) { v[get_global_id(0)].intensity += 1; }
+    kernel void gather(global const light_t* v, global uint* at) {
+      const light_t l = v[at[get_global_id(0)]];
+      if (dot(l.pos, l.color) * l.intensity < 0) at[get_global_id(0)] = 0;
+    }
+    kernel void cast(global light_t* v, global const uint* at) {
+      ((global float*)(v + get_global_id(0)))[8] += 1;
+    })");
+  clsoa::soa_vector<Light> lights(1 << 18, Light{{1, 2, 3}, {4, 5, 6}, 7});
+  lights.set_layout(given.at(0));
+  auto at = shuffled(lights.size());
+  for (const std::string& name : std::span(given).subspan(1))
+    program.kernel(name)(lights.size(), lights, at);
+  clsoa::default_queue().finish();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   try {
     const std::map<std::string, void (*)(const arguments&)> workloads{
-        {"layout", layout},       {"file", file},          {"habit", habit},
-        {"adopted", adopted},     {"mixed", mixed},        {"crash", crash},
-        {"cycle", cycle},         {"settles", settles},    {"both_ways", both_ways},
-        {"full_disk", full_disk}, {"alternate", alternate}};
+        {"layout", layout},   {"file", file},           {"habit", habit},
+        {"adopted", adopted}, {"mixed", mixed},         {"crash", crash},
+        {"cycle", cycle},     {"settles", settles},     {"both_ways", both_ways},
+        {"plain", plain},     {"full_disk", full_disk}, {"alternate", alternate}};
     require(argc > 1, "name a workload");
     workloads.at(argv[1])({argv + 2, argv + argc});
   } catch (const std::exception& failure) {

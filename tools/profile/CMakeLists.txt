@@ -3,6 +3,17 @@ set(parts "${CMAKE_INSTALL_LIBDIR}/clsoa")
 file(RELATIVE_PATH parts_from_tool "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/clsoa")
 set(tool_folder "${PROJECT_BINARY_DIR}/bin")
 
+# A program or library that only the tool uses.
+function(clsoa_add_part target)
+  set_target_properties(${target} PROPERTIES
+    PREFIX ""
+    RUNTIME_OUTPUT_DIRECTORY "$<1:${tool_folder}/${parts_from_tool}>"
+    LIBRARY_OUTPUT_DIRECTORY "$<1:${tool_folder}/${parts_from_tool}>")
+  clsoa_enable_warnings(${target})
+  add_dependencies(clsoa-profile ${target})
+  install(TARGETS ${target} DESTINATION "${parts}")
+endfunction()
+
 file(READ report.css style)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report.css)
 configure_file(report_style.hpp.in report_style.hpp @ONLY)
@@ -15,6 +26,8 @@ clsoa_enable_warnings(clsoa_capture)
 add_executable(clsoa-profile
   advice.cpp
   analysis.cpp
+  capture_report.cpp
+  capturing.cpp
   coalescing.cpp
   html_report.cpp
   json_report.cpp
@@ -36,15 +49,39 @@ set_target_properties(clsoa-profile PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 clsoa_enable_warnings(clsoa-profile)
 install(TARGETS clsoa-profile)
 
+# The layer must not call the loader, so it takes from the library only layers without OpenCL.
+set(shared api_capture.cpp capture_writer.cpp command_times.cpp source_files.cpp)
+list(TRANSFORM shared PREPEND "${PROJECT_SOURCE_DIR}/src/profile/")
+add_library(clsoa-layer MODULE layer/layer.cpp layer/commands.cpp layer/kernels.cpp layer/queues.cpp ${shared})
+add_dependencies(clsoa-layer clsoa)
+target_link_libraries(clsoa-layer PRIVATE "$<TARGET_FILE:clsoa>" Threads::Threads)
+target_compile_options(clsoa-layer PRIVATE -fvisibility=hidden)
+# Its handler for exit runs after a loader may have closed it.
+target_link_options(clsoa-layer PRIVATE "LINKER:-z,nodelete,--exclude-libs,ALL")
+set_target_properties(clsoa-layer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+add_library(clsoa-preload MODULE layer/preload.cpp)
+target_compile_definitions(clsoa-preload PRIVATE "CLSOA_LAYER_FILE=\"$<TARGET_FILE_NAME:clsoa-layer>\"")
+target_compile_options(clsoa-preload PRIVATE -O2 -foptimize-sibling-calls -fno-exceptions -fno-sanitize=all)
+target_link_libraries(clsoa-preload PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(clsoa-preload PRIVATE -fno-sanitize=all "LINKER:--as-needed")
+
+foreach(library clsoa-layer clsoa-preload)
+  target_compile_features(${library} PRIVATE cxx_std_20)
+  target_include_directories(${library} PRIVATE . "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
+  target_include_directories(${library} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  clsoa_add_part(${library})
+endforeach()
+
 include("${PROJECT_SOURCE_DIR}/cmake/find_oclgrind.cmake")
 if(oclgrind_missing)
-  message(STATUS "clsoa-profile will capture launches, but not analyse them: ${oclgrind_missing}")
+  message(STATUS "clsoa-profile will time launches, but not analyse their accesses: ${oclgrind_missing}")
   return()
 endif()
 
 add_executable(clsoa-replay replay.cpp)
 target_link_libraries(clsoa-replay PRIVATE clsoa_capture)
-clsoa_enable_warnings(clsoa-replay)
+clsoa_add_part(clsoa-replay)
 
 add_library(oclgrind-plugin MODULE
   plugin/kernel_code.cpp
@@ -63,11 +100,4 @@ target_include_directories(oclgrind-plugin
 target_link_libraries(oclgrind-plugin PRIVATE "${CLSOA_OCLGRIND_LIBRARY}" "${CLSOA_LLVM_LIBRARY}")
 # Oclgrind unloads its plugins with each context, and this one counts launches across them.
 target_link_options(oclgrind-plugin PRIVATE "LINKER:-z,nodelete")
-clsoa_enable_warnings(oclgrind-plugin)
-
-set_target_properties(clsoa-replay oclgrind-plugin PROPERTIES
-  PREFIX ""
-  RUNTIME_OUTPUT_DIRECTORY "$<1:${tool_folder}/${parts_from_tool}>"
-  LIBRARY_OUTPUT_DIRECTORY "$<1:${tool_folder}/${parts_from_tool}>")
-add_dependencies(clsoa-profile clsoa-replay oclgrind-plugin)
-install(TARGETS clsoa-replay oclgrind-plugin DESTINATION "${parts}")
+clsoa_add_part(oclgrind-plugin)

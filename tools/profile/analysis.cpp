@@ -69,6 +69,7 @@ void analysis::add(const sample& taken) {
   kernel_totals& kernel = kernel_of(taken);
   devices_.insert(taken.device);
   kernel.summary.launches += taken.work.launches;
+  kernel.summary.seconds += taken.seconds;
   add_notes(taken, kernel.summary);
   if (!seen.reached_end) kernel.summary.is_complete = false;
   if (seen.cut_short) kernel.summary.is_cut_off = true;
@@ -138,7 +139,9 @@ void analysis::add_access(access_tally& tally, const observation& seen, const wa
 }
 
 report analysis::result() const {
-  report all{hardware_, devices_, {}, {}, {}};
+  report all;
+  all.hardware = hardware_;
+  all.devices = devices_;
   for (const kernel_totals& kernel : kernels_) {
     kernel_report& made = all.kernels.emplace_back(kernel.summary);
     std::ranges::sort(made.samples, {}, &sampled_launch::ordinal);

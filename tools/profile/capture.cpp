@@ -83,11 +83,12 @@ capture::capture(std::string file, bool check_contents) : path(std::move(file)) 
   std::span rest(static_cast<std::byte*>(address), size);
   if (!as_text(rest).starts_with(capture_magic)) throw foreign();
   rest = rest.subspan(capture_magic.size());
-  if (const auto version = take<std::uint32_t>(rest); version != capture_version) {
+  if (const auto version = take<std::uint32_t>(rest); version < 1 || version > capture_version) {
     throw error(concat(in_quotes(path), " has capture format version ", version,
-                       ", but this clsoa-profile reads version ", capture_version,
+                       ", but this clsoa-profile reads versions 1 to ", capture_version,
                        "; use the one from the release that the program was built with"));
   }
+  sound_size = size - rest.size();
   try {
     read_entries(rest, check_contents);
   } catch (const std::runtime_error& fault) {
@@ -106,9 +107,11 @@ void capture::read_entries(std::span<std::byte> rest, bool check_contents) {
               "an entry does not match its checksum");
     }
     read_entry(header.kind, bytes);
+    sound_size += sizeof(header) + bytes.size();
   }
   require(!has_end || rest.empty(), "there are bytes after its end");
-  require(work.size() == launches.size(), "its end does not match its launches");
+  require(totals.work.size() == launches.size(), "its totals do not match its launches");
+  totals.work_nanoseconds.resize(launches.size());
 }
 
 void capture::read_entry(entry_kind kind, std::span<std::byte> bytes) {
@@ -127,22 +130,36 @@ void capture::read_entry(entry_kind kind, std::span<std::byte> bytes) {
       return;
     case entry_kind::launch:
       decode(text, launches.emplace_back());
-      check(launches.back());
-      work.push_back({1, volume(launches.back().global)});
+      details.push_back(std::exchange(next_details_, {}));
+      details.back().records.resize(launches.back().records.size());
+      check(launches.back(), details.back());
+      totals.work.push_back({1, volume(launches.back().global)});
       return;
-    case entry_kind::unseen:
-      unseen.emplace_back(text);
+    case entry_kind::details:
+      decode(text, next_details_);
       return;
+    case entry_kind::totals:
+      decode(text, totals);
+      return;
+    case entry_kind::unseen: {
+      const std::size_t end = text.find('\n');
+      unseen.emplace(text.substr(0, end), end != std::string_view::npos
+                                              ? text.substr(end + 1)
+                                              : "the program enqueues it itself, or ended before "
+                                                "it ran; run it under clsoa-profile");
+      return;
+    }
     case entry_kind::end:
-      decode(text, work);
+      decode(text, totals.work);
       has_end = true;
       return;
   }
   require(false, "an entry is of no known kind");
 }
 
-void capture::check(const captured_launch& launch) const {
-  require(launch.program < programs.size(), "a launch's program is missing");
+void capture::check(const captured_launch& launch, const launch_details& more) const {
+  require(std::max(launch.program, more.translation.program) < programs.size(),
+          "a launch's program is missing");
   require(launch.dimensions >= 1 && launch.dimensions <= 3 && volume(launch.global) > 0 &&
               (volume(launch.local) > 0 || launch.local == extent{}),
           "a launch's range makes no sense");

@@ -197,6 +197,39 @@ std::string costly_lines_html(const report& all) {
                        : element("h2", "", "Lines that cost most") + element("ol", "", items);
 }
 
+std::string table_html(const table_rows& rows) {
+  std::string text;
+  for (const std::vector<std::string>& row : rows) {
+    std::string cells;
+    for (const std::string& cell : row)
+      cells += element(text.empty() ? "th" : "td", "", escaped(cell));
+    text += element("tr", "", cells);
+  }
+  return text.empty() ? text : element("table", "", text);
+}
+
+std::string times_html(const run_times& times) {
+  if (times.seconds == 0) return {};
+  return concat(element("h2", "", "Time"), element("p", "", time_summary(times)),
+                table_html(kernel_times(times)), table_html(transfer_times(times)));
+}
+
+std::string accesses_html(const report& all) {
+  if (!all.has_accesses) return {};
+  std::string links;
+  std::string sections;
+  for (std::size_t index = 0; index < all.kernels.size(); ++index) {
+    const kernel_report& kernel = all.kernels[index];
+    links += concat("<a href=\"#kernel-", index, "\">", title_of(kernel), "</a> ");
+    sections += concat("<section id=\"kernel-", index, "\">", kernel_html(kernel, all.hardware),
+                       "</section>\n");
+  }
+  return concat(
+      element("h2", "", "Global memory accesses"),
+      R"(<p class="dim">Each picture is one warp: <i class="key"></i> bytes used, <i class="key idle"></i> bytes moved for nothing.</p>)",
+      element("nav", "", links), '\n', sections);
+}
+
 std::string advice_html(const std::vector<advice>& advised) {
   if (advised.empty()) return {};
   std::string items;
@@ -212,14 +245,6 @@ std::string advice_html(const std::vector<advice>& advised) {
 }  // namespace
 
 std::string as_html(const report& all) {
-  std::string links;
-  std::string sections;
-  for (std::size_t index = 0; index < all.kernels.size(); ++index) {
-    const kernel_report& kernel = all.kernels[index];
-    links += concat("<a href=\"#kernel-", index, "\">", title_of(kernel), "</a> ");
-    sections += concat("<section id=\"kernel-", index, "\">", kernel_html(kernel, all.hardware),
-                       "</section>\n");
-  }
   std::string notes;
   for (const std::string& note : all.notes) notes += element("p", "note", escaped(note));
   return concat(
@@ -231,9 +256,7 @@ std::string as_html(const report& all) {
 )",
       element("style", "", report_style), "\n<h1>clsoa-profile</h1>",
       element("p", "dim", escaped(setting_of(all))), notes, advice_html(all.advised),
-      costly_lines_html(all), '\n', element("h2", "", "Global memory accesses"),
-      R"(<p class="dim">Each picture is one warp: <i class="key"></i> bytes used, <i class="key idle"></i> bytes moved for nothing.</p>)",
-      element("nav", "", links), '\n', sections, "</html>\n");
+      costly_lines_html(all), times_html(all.times), '\n', accesses_html(all), "</html>\n");
 }
 
 }  // namespace clsoa::profiler

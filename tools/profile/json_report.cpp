@@ -21,6 +21,8 @@ value number(double figure) {
 }
 
 value number(std::optional<double> figure) { return figure ? number(*figure) : value{"null"}; }
+/// Null for what was not timed.
+value time_in_ms(double seconds) { return seconds > 0 ? number(seconds * 1e3) : value{"null"}; }
 value whole(double figure) { return {fixed(figure, 0)}; }
 value count(std::uint64_t figure) { return {concat(figure)}; }
 value flag(bool holds) { return {holds ? "true" : "false"}; }
@@ -76,11 +78,29 @@ value sample_json(const sampled_launch& launch) {
 value kernel_json(const kernel_report& kernel) {
   return object({{"name", text(kernel.name)},
                  {"launches", count(kernel.launches)},
+                 {"ms", time_in_ms(kernel.seconds)},
                  {"complete", flag(kernel.is_complete)},
                  {"efficiency", number(kernel.efficiency())},
                  {"notes", array(kernel.notes, text)},
                  {"samples", array(kernel.samples, sample_json)},
                  {"accesses", array(kernel.accesses, access_json)}});
+}
+
+value command_json(const command_total& each) {
+  if (each.kind == command_kind::transfer) {
+    return object({{"kind", text(each.name)},
+                   {"count", count(each.count)},
+                   {"bytes", count(each.bytes)},
+                   {"ms", time_in_ms(seconds_of(each))}});
+  }
+  return object({{"name", text(each.name)},
+                 {"launches", count(each.count)},
+                 {"ms", time_in_ms(seconds_of(each))}});
+}
+
+value commands_json(std::vector<command_total> commands, command_kind kind) {
+  std::erase_if(commands, [&](const command_total& each) { return each.kind != kind; });
+  return array(commands, command_json);
 }
 
 value advice_json(const advice& each) {
@@ -103,7 +123,12 @@ std::string as_json(const report& all) {
                  {"warp", count(all.hardware.warp)},
                  {"sector", count(all.hardware.sector)},
                  {"notes", array(all.notes, text)},
+                 {"run_ms", time_in_ms(all.times.seconds)},
+                 {"kernel_ms", time_in_ms(all.times.kernel_seconds())},
                  {"kernels", array(all.kernels, kernel_json)},
+                 {"internal_kernels",
+                  commands_json(all.times.commands, command_kind::internal_kernel)},
+                 {"transfers", commands_json(all.times.commands, command_kind::transfer)},
                  {"advice", array(all.advised, advice_json)}})
              .text +
          '\n';

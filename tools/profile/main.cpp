@@ -1,11 +1,11 @@
 #include "analysis.hpp"
-#include "capture.hpp"
+#include "capture_report.hpp"
+#include "capturing.hpp"
 #include "options.hpp"
 #include "process.hpp"
 #include "profile/format.hpp"
+#include "profile/optional_output.hpp"
 #include "profile/output_file.hpp"
-#include "profile/source_files.hpp"
-#include "runtime/scope_exit.hpp"
 #include "simulator.hpp"
 
 #include <algorithm>
@@ -18,22 +18,12 @@ namespace fs = std::filesystem;
 
 enum exit_status : int { success, under_threshold, cannot_profile, program_failed };
 
+constexpr std::string_view cut_short_message =
+    "the capture is cut short; the program must exit normally, and the disk must have room for its "
+    "buffers";
+
 void say(const std::string& message) {
   (void)std::fprintf(stderr, "clsoa-profile: %s\n", printable(message).c_str());
-}
-
-fs::path executable_of(const options& chosen) {
-  if (const std::optional<fs::path> found = find_program(chosen.program[0])) return *found;
-  throw error(concat("cannot run ", in_quotes(chosen.program[0]), ": there is no such program"));
-}
-
-/// The library is static, so a program that has it holds the name of its variable. Looking first
-/// spares running the program twice.
-bool launches_without_clsoa(const fs::path& executable) {
-  const std::string bytes = read_text(executable).value_or("");
-  const auto holds = [&](const char* text) { return bytes.find(text) != std::string::npos; };
-  return bytes.starts_with("\177ELF") &&
-         (holds("clEnqueueNDRangeKernel") || holds("libOpenCL.so")) && !holds(capture_variable);
 }
 
 capture whole_capture(const std::string& path) {
@@ -47,57 +37,69 @@ capture whole_capture(const std::string& path) {
 std::string no_launches(const options& chosen) {
   if (!chosen.kernels.empty())
     return concat("no kernel named ", join(chosen.kernels, " or "), " was launched");
-  if (chosen.simulate || !chosen.replay.empty()) return "no kernel was launched";
-  return "no kernel was launched through clsoa. For a program that enqueues its own, use "
-         "--simulate";
+  const std::string doubt =
+      chosen.simulate || !chosen.replay.empty() ? "" : doubt_about_capturing();
+  return concat("no kernel was launched", doubt.empty() ? "" : "; ", doubt);
 }
 
 exit_status save_capture(const options& chosen) {
-  // It is moved into place once it is known to be whole, so an earlier one survives a failure.
-  const std::string draft = concat(fs::absolute(chosen.capture).string(), ".part-", getpid());
-  const scope_exit removing([&] { (void)std::remove(draft.c_str()); });
-  if (const auto failure = run({chosen.program, {{capture_variable, draft}}})) {
-    say("the program " + *failure + ", so nothing was saved");
+  // A capture is moved into place once it is known to be whole, so an earlier one survives a
+  // failure.
+  const scratch_folder drafts(fs::absolute(chosen.capture).parent_path());
+  const auto [ending, files] = run_captured(chosen.program, drafts);
+  if (ending.failure) {
+    say("the program " + *ending.failure + ", so nothing was saved");
     return program_failed;
   }
-  const std::size_t launches = fs::exists(draft) ? whole_capture(draft).launches.size() : 0;
-  if (launches == 0) throw error(no_launches(chosen));
-  fs::rename(draft, chosen.capture);
-  say(concat("saved ", counted(launches, "launch", "launches"), " in ", chosen.capture, " (",
-             byte_size(static_cast<double>(fs::file_size(chosen.capture))), ')'));
+  if (files.empty()) throw error(no_launches(chosen));
+  const bool needs_ids = files.size() > 1 && chosen.capture.find("%p") == std::string::npos;
+  for (const capture& file : files) {
+    if (!file.has_end && !ending.was_stopped)
+      throw error(concat(cut_short_message, ", so it was not saved"));
+    const std::string destination =
+        with_process_id(chosen.capture + (needs_ids ? ".%p" : ""), fs::path(file.path).stem());
+    keep_capture(file, destination);
+    say(concat("saved ", counted(file.launches.size(), "launch", "launches"), " in ", destination,
+               " (", byte_size(static_cast<double>(fs::file_size(destination))), ')'));
+  }
   return success;
 }
 
-program_run gather(const options& chosen, const sample_sink& sink, std::set<std::string>& unseen) {
-  const auto take = [&](const capture& file) {
-    unseen.insert(file.unseen.begin(), file.unseen.end());
-    replay(file, chosen, sink);
-  };
-  if (chosen.simulate) return simulate(chosen, sink);
-  if (!chosen.replay.empty()) {
-    for (const std::string& path : chosen.replay) take(whole_capture(path));
-    return {};
-  }
-  const scratch_folder folder;
-  program_run result{run({chosen.program, {{capture_variable, folder.path() / "%p"}}})};
-  for (const std::string& path : folder.files()) {
-    const capture file(path, false);
-    result.is_cut_short = result.is_cut_short || !file.has_end;
-    take(file);
-  }
-  return result;
+/// A report, and how the run behind it went.
+struct findings {
+  report all;
+  program_run run;
+};
+
+findings simulated(const options& chosen) {
+  say("running the whole program in Oclgrind, which is slow: give it a small input");
+  analysis totals(chosen.hardware);
+  program_run run = simulate(chosen, [&](const sample& each) { totals.add(each); });
+  return {totals.result(), std::move(run)};
 }
 
-void add_unseen(report& all, const std::set<std::string>& names, const options& chosen) {
-  for (const std::string& name : names) {
-    if (!chosen.kernels.empty() && std::ranges::count(chosen.kernels, name) == 0) continue;
-    kernel_report& kernel = all.kernels.emplace_back();
-    kernel.name = name;
-    kernel.is_complete = false;
-    kernel.notes.insert(
-        "Not analysed: the program enqueues it itself, sets its arguments itself, gives it an "
-        "offset or no source, or ended before it ran; use --simulate.");
+findings captured(const options& chosen, bool has_oclgrind) {
+  if (chosen.program.empty()) {
+    std::vector<capture> files;
+    for (const std::string& path : chosen.replay) files.push_back(whole_capture(path));
+    return {report_on(files, chosen, has_oclgrind), {}};
   }
+  const scratch_folder folder;
+  const auto [ending, files] = run_captured(chosen.program, folder);
+  return {report_on(files, chosen, has_oclgrind),
+          {ending, !std::ranges::all_of(files, &capture::has_end)}};
+}
+
+void note_ending(report& all, const program_run& run) {
+  if (run.ending.was_stopped) {
+    all.notes.emplace_back("The program was stopped; this is what had run by then.");
+  } else if (run.is_cut_short) {
+    all.notes.emplace_back("The capture has no end, so only the launches in it are counted.");
+    say(std::string(cut_short_message));
+  }
+  if (!run.ending.failure) return;
+  say("the program " + *run.ending.failure);
+  all.notes.push_back("The program " + *run.ending.failure + '.');
 }
 
 exit_status judge(const report& all, const options& chosen) {
@@ -115,55 +117,41 @@ exit_status judge(const report& all, const options& chosen) {
     if (!kernel.is_complete && chosen.fail_under) status = cannot_profile;
   }
   const auto has_no_sample = [](const kernel_report& each) { return each.samples.empty(); };
-  return std::ranges::all_of(all.kernels, has_no_sample) ? cannot_profile : status;
+  const bool shows_nothing = std::ranges::all_of(all.kernels, has_no_sample) &&
+                             (chosen.fail_under || all.times.kernel_seconds() == 0);
+  return shows_nothing ? cannot_profile : status;
 }
 
-exit_status profile(options chosen) {
+exit_status profile(const options& chosen) {
   const auto is_gate = [](const std::string& word) { return word.starts_with("--fail-under"); };
   if (!chosen.fail_under && std::ranges::any_of(chosen.program, is_gate))
     say("--fail-under follows the program's name, so it goes to the program and checks nothing");
-  if (!chosen.program.empty() && launches_without_clsoa(executable_of(chosen)) &&
-      !chosen.simulate) {
-    if (!chosen.capture.empty())
-      throw error(
-          concat(in_quotes(chosen.program[0]),
-                 " does not use clsoa, so it cannot be captured; profile it where Oclgrind is"));
-    chosen.simulate = true;
-  }
+  if (!chosen.program.empty() && !find_program(chosen.program[0]))
+    throw error(concat("cannot run ", in_quotes(chosen.program[0]), ": there is no such program"));
+  pass_on_stop_signals();
   if (!chosen.capture.empty()) return save_capture(chosen);
-  require_oclgrind();
-  if (chosen.simulate)
-    say("running the whole program in Oclgrind, which is slow: give it a small input");
+  const std::optional<std::string> missing = missing_oclgrind();
+  if (missing && (chosen.simulate || chosen.fail_under)) throw error(*missing);
+  if (missing) say("only times can be reported, since " + *missing);
 
-  analysis totals(chosen.hardware);
-  std::set<std::string> unseen;
-  const auto [failure, is_cut_short] = gather(
-      chosen, [&](const sample& each) { totals.add(each); }, unseen);
-  report all = totals.result();
-  if (is_cut_short) {
-    all.notes.emplace_back("The capture has no end, so only the launches in it are counted.");
-    say("the capture is cut short, so launches may be missing; the program must exit normally, and "
-        "TMPDIR must have room for its buffers");
-  }
-  add_unseen(all, unseen, chosen);
+  auto [all, run] = chosen.simulate ? simulated(chosen) : captured(chosen, !missing);
+  note_ending(all, run);
   std::ranges::stable_sort(all.kernels, {}, [&](const kernel_report& each) {
     return std::ranges::find(chosen.kernels, each.name);
   });
-  if (failure) {
-    say("the program " + *failure);
-    all.notes.push_back("The program " + *failure + '.');
-    if (all.kernels.empty()) return program_failed;
+  if (all.kernels.empty() && (all.times.kernel_seconds() == 0 || !chosen.kernels.empty())) {
+    if (run.ending.failure && !missing) return program_failed;
+    if (run.is_cut_short) return cannot_profile;
+    throw error(no_launches(chosen));
   }
-  if (all.kernels.empty() && is_cut_short) return cannot_profile;
-  if (all.kernels.empty()) throw error(no_launches(chosen));
 
   (void)std::printf("%s%s", chosen.program.empty() ? "" : "\n", as_text(all).c_str());
   (void)std::fflush(stdout);
   if (!chosen.json.empty()) output_file(chosen.json).write(as_json(all));
   if (!chosen.html.empty()) output_file(chosen.html).write(as_html(all));
-  const exit_status verdict = judge(all, chosen);
-  if (failure) return program_failed;
-  if (is_cut_short && chosen.fail_under) return cannot_profile;
+  const exit_status verdict = missing ? cannot_profile : judge(all, chosen);
+  if (run.ending.failure) return program_failed;
+  if (run.is_cut_short && chosen.fail_under) return cannot_profile;
   for (const std::string& name : chosen.kernels) {
     if (std::ranges::count(all.kernels, name, &kernel_report::name) == 0)
       throw error(concat("no kernel named ", name, " was launched"));
@@ -182,9 +170,7 @@ int main(int argc, char** argv) {
     (void)std::fputs(usage, stdout);
     return success;
   } catch (const std::exception& failure) {
-    std::string_view message = failure.what();
-    if (message.starts_with("clsoa: ")) message.remove_prefix(7);
-    say(std::string(message));
+    say(message_of(failure));
     return cannot_profile;
   }
 }

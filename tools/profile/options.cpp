@@ -18,7 +18,8 @@ const char* const usage = R"(usage: clsoa-profile [OPTION...] PROGRAM [ARGUMENT.
        clsoa-profile [OPTION...] --replay FILE
        clsoa-profile --capture FILE PROGRAM [ARGUMENT...]
 
-Reports how each global memory access of a program's kernels coalesces, and what to change.
+Runs any OpenCL program on its own device. Reports where its time goes, how each global memory
+access of its kernels coalesces, and what to change.
 
   --json FILE           also write the report as JSON
   --html FILE           also write it as one page, with a picture of each access
@@ -27,10 +28,9 @@ Reports how each global memory access of a program's kernels coalesces, and what
   --warp LANES          work-items that access memory together (32)
   --sector BYTES        the least that memory moves (32)
   --groups COUNT        the most work-groups to sample in a launch (64)
-  --capture FILE        only save the launches, which needs no Oclgrind
+  --capture FILE        only save the launches; %p in FILE stands for the process id
   --replay FILE         analyse a saved capture; may be repeated
-  --simulate            run the whole program in Oclgrind, as is done unasked for one that
-                        calls OpenCL without clsoa
+  --simulate            run the whole program in Oclgrind, which is slow but sees kernels with images
 
 Exit status: 0 if all is well, 1 if --fail-under is not met, 2 if it could not profile,
 3 if the program failed.

@@ -1,5 +1,6 @@
 #include "process.hpp"
 
+#include "profile/format.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/scope_exit.hpp"
 #include "schema/text.hpp"
@@ -7,6 +8,7 @@
 #include <clsoa/error.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -43,9 +45,34 @@ std::vector<std::string> environment_for(const command& what) {
   return result;
 }
 
+std::atomic<pid_t> running_child{0};
+std::atomic<int> stop_signal{0};
+
+void on_stop_signal(int signal, siginfo_t* about, void* /*context*/) {
+  stop_signal = signal;
+  // The terminal has sent its signal to the child as well.
+  if (const pid_t child = running_child; child != 0 && about->si_code != SI_KERNEL)
+    kill(child, signal);
+}
+
+fs::path temporary_folder() {
+  const std::string chosen = environment("TMPDIR");
+  return chosen.empty() ? "/tmp" : chosen;
+}
+
 }  // namespace
 
-std::optional<std::string> run(const command& what) {
+void pass_on_stop_signals() {
+  struct sigaction action {};
+  action.sa_sigaction = on_stop_signal;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  // Under nohup the program must go on ignoring this one.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
+}
+
+outcome run(const command& what) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   const scope_exit destroying([&] { posix_spawn_file_actions_destroy(&actions); });
@@ -54,10 +81,6 @@ std::optional<std::string> run(const command& what) {
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, what.error_file.c_str(),
                                      O_WRONLY | O_CREAT | O_TRUNC, 0600);
   }
-  // Ctrl-C ends the child alone, so that what it did is still reported, and its files are removed.
-  const auto previous = std::signal(SIGINT, [](int /*signal*/) {});
-  const scope_exit restoring([&] { (void)std::signal(SIGINT, previous); });
-
   std::vector<std::string> words = what.words;
   std::vector<std::string> variables = environment_for(what);
   (void)std::fflush(nullptr);
@@ -67,13 +90,30 @@ std::optional<std::string> run(const command& what) {
     throw error(
         concat("cannot run ", in_quotes(words[0]), ": ", std::generic_category().message(failure)));
   }
+  running_child = child;
+  if (const int early = stop_signal) kill(child, early);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
+  running_child = 0;
+  if (stop_signal.exchange(0) != 0) return {.was_stopped = true};
   if (WIFSIGNALED(status))
-    return concat("was ended by signal ", WTERMSIG(status), " (", strsignal(WTERMSIG(status)), ')');
-  if (WEXITSTATUS(status) != 0) return concat("exited with status ", WEXITSTATUS(status));
-  return std::nullopt;
+    return {
+        concat("was ended by signal ", WTERMSIG(status), " (", strsignal(WTERMSIG(status)), ')')};
+  if (WEXITSTATUS(status) != 0) return {concat("exited with status ", WEXITSTATUS(status))};
+  return {};
+}
+
+std::optional<std::string> run_part(const command& what) {
+  outcome result = run(what);
+  if (result.was_stopped) throw error("stopped by a signal before the report was ready");
+  return std::move(result.failure);
+}
+
+/// The build tree is laid out like an installation, which can be moved.
+fs::path own_part(const char* name) {
+  return (fs::read_symlink("/proc/self/exe").parent_path() / CLSOA_PARTS_FOLDER / name)
+      .lexically_normal();
 }
 
 std::optional<fs::path> find_program(const std::string& word) {
@@ -90,14 +130,16 @@ std::optional<fs::path> find_program(const std::string& word) {
   return std::nullopt;
 }
 
-scratch_folder::scratch_folder() {
-  const std::string chosen = environment("TMPDIR");
-  const fs::path parent = fs::absolute(chosen.empty() ? "/tmp" : chosen);
-  std::string pattern = parent / "clsoa-profile-XXXXXX";
+scratch_folder::scratch_folder() try : scratch_folder(temporary_folder()) {
+} catch (const error& failure) {
+  throw error(concat(message_of(failure), "; TMPDIR chooses the place"));
+}
+
+scratch_folder::scratch_folder(const fs::path& parent) {
+  std::string pattern = fs::absolute(parent) / "clsoa-profile-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) {
     const std::string reason = std::generic_category().message(errno);
-    throw error(concat("cannot make a folder in ", in_quotes(parent.string()), ": ", reason,
-                       "; TMPDIR chooses the place"));
+    throw error(concat("cannot make a folder in ", in_quotes(parent.string()), ": ", reason));
   }
   path_ = pattern;
 }

@@ -86,7 +86,8 @@ class replayer {
   }
 
   void run(const std::string& path, std::size_t index, std::size_t warp) const {
-    const captured_launch launch = capture(path, false).launches.at(index);
+    const capture file(path, false);
+    const captured_launch& launch = file.launches.at(index);
     const handle<cl_kernel> kernel =
         create("creating the kernel", clCreateKernel, program_.get(), launch.kernel.c_str());
     // Equal contents are stored once, so each buffer has a mapping of its own to write to.
@@ -121,7 +122,8 @@ class replayer {
       throw error(concat("it has more than ", most_groups, " work-groups"));
     check(
         clEnqueueNDRangeKernel(queue_.get(), kernel.get(), static_cast<cl_uint>(launch.dimensions),
-                               nullptr, launch.global.data(), local.data(), 0, nullptr, nullptr),
+                               file.details[index].offset.data(), launch.global.data(),
+                               local.data(), 0, nullptr, nullptr),
         "launching");
     check(clFinish(queue_.get()), "running the kernel");
   }

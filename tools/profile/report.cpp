@@ -15,9 +15,32 @@ std::string spelled(const extent& size, std::size_t dimensions) {
   return text;
 }
 
+std::string time_or_dash(double seconds) { return seconds > 0 ? in_milliseconds(seconds) : "-"; }
+
 double wasted_by(const access_report& access) { return access.bytes_moved - access.bytes_used; }
 
 }  // namespace
+
+void run_times::add(const run_totals& process) {
+  seconds += static_cast<double>(process.nanoseconds) * 1e-9;
+  for (const command_total& part : process.commands) {
+    auto sum = std::ranges::find_if(commands, [&](const command_total& each) {
+      return each.kind == part.kind && each.name == part.name;
+    });
+    if (sum == commands.end()) sum = commands.insert(sum, {part.kind, part.name});
+    sum->count += part.count;
+    sum->bytes += part.bytes;
+    sum->nanoseconds += part.nanoseconds;
+  }
+  std::ranges::stable_sort(commands, std::greater<>(), &command_total::nanoseconds);
+}
+
+double run_times::kernel_seconds() const {
+  double sum = 0;
+  for (const command_total& each : commands)
+    sum += each.kind == command_kind::transfer ? 0 : seconds_of(each);
+  return sum;
+}
 
 double kernel_report::total(double access_report::*figure) const {
   double sum = 0;
@@ -90,7 +113,37 @@ std::string pattern_of(const access_report& access) {
                             : concat("strided by ", stride, " bytes");
 }
 
+table_rows kernel_times(const run_times& times) {
+  table_rows rows{{"kernel", "launches", "device ms", "ms each", "of the run"}};
+  for (const command_total& each : times.commands) {
+    if (each.kind == command_kind::transfer) continue;
+    rows.push_back(
+        {concat(without_end(each.name, 40), each.kind == command_kind::kernel ? "" : " (clsoa)"),
+         concat(each.count), time_or_dash(seconds_of(each)),
+         time_or_dash(seconds_of(each) / static_cast<double>(each.count)),
+         each.nanoseconds > 0 ? percent(seconds_of(each) / times.seconds) : "-"});
+  }
+  return rows.size() > 1 ? rows : table_rows();
+}
+
+table_rows transfer_times(const run_times& times) {
+  table_rows rows{{"transfer", "calls", "bytes", "device ms"}};
+  for (const command_total& each : times.commands) {
+    if (each.kind != command_kind::transfer) continue;
+    rows.push_back({each.name, concat(each.count), byte_size(static_cast<double>(each.bytes)),
+                    time_or_dash(seconds_of(each))});
+  }
+  return rows.size() > 1 ? rows : table_rows();
+}
+
+std::string time_summary(const run_times& times) {
+  return concat("Kernels took ", in_milliseconds(times.kernel_seconds()), " ms, ",
+                percent(times.kernel_seconds() / times.seconds), " of a run of ",
+                in_milliseconds(times.seconds), " ms.");
+}
+
 std::string setting_of(const report& all) {
+  if (!all.has_accesses) return concat("Run on ", join(all.devices, " and "), '.');
   return concat("Run on ", join(all.devices, " and "), "; counted for warps of ", all.hardware.warp,
                 " lanes and sectors of ", all.hardware.sector, " bytes.");
 }

@@ -59,6 +59,7 @@ struct kernel_report {
   std::string name;
   std::shared_ptr<const source_lines> sources;
   std::uint64_t launches = 0;
+  double seconds = 0;  ///< On the device; zero if it was not timed.
   std::vector<sampled_launch> samples;
   bool is_complete = true;  ///< No chosen launch was cut off short of lines unseen.
   bool is_cut_off = false;  ///< Some work-group was simulated only in part.
@@ -84,10 +85,25 @@ struct advice {
   double bytes_saved = 0;
 };
 
+/// Where the run's time went. The times of several processes are added.
+struct run_times {
+  double seconds = 0;                   ///< Zero if the run was not timed.
+  std::vector<command_total> commands;  ///< Longest first.
+
+  void add(const run_totals& process);
+  [[nodiscard]] double kernel_seconds() const;
+};
+
+inline double seconds_of(const command_total& total) {
+  return static_cast<double>(total.nanoseconds) * 1e-9;
+}
+
 struct report {
   memory_model hardware;
   std::set<std::string> devices;
   std::vector<std::string> notes;
+  run_times times;
+  bool has_accesses = true;  ///< False if there was no Oclgrind to analyse them.
   std::vector<kernel_report> kernels;
   std::vector<advice> advised;  ///< Most bytes saved first.
 };
@@ -116,6 +132,12 @@ std::string headline_of(const kernel_report& kernel);
 std::string cost_of(const costly_line& line);
 /// The lines that put a layout into effect: the traits if there are any, or else a call.
 std::string code_for(const std::string& layout, const std::string& traits);
+using table_rows = std::vector<std::vector<std::string>>;
+/// A heading and a row for each kernel, or for each kind of transfer; empty if there are none.
+table_rows kernel_times(const run_times& times);
+table_rows transfer_times(const run_times& times);
+/// "Kernels took 12.0 ms, 5% of a run of 240 ms."
+std::string time_summary(const run_times& times);
 /// What ran where, and the hardware that the counts are for.
 std::string setting_of(const report& all);
 /// Which launches and work-groups were sampled.

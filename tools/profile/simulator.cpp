@@ -15,12 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The build tree is laid out like an installation, which can be moved.
-fs::path own_part(const char* name) {
-  return (fs::read_symlink("/proc/self/exe").parent_path() / CLSOA_PARTS_FOLDER / name)
-      .lexically_normal();
-}
-
 fs::path plugin_path() { return own_part("oclgrind-plugin.so"); }
 
 command under_oclgrind(const std::vector<std::string>& words, const options& chosen,
@@ -54,7 +48,8 @@ notice_file read_notices(const std::string& path) {
 }
 
 /// Oclgrind knows a column only as a pointer with a generated name.
-void name_parameters(const captured_launch& launch, observation& seen) {
+void name_parameters(const captured_launch& launch, const launch_details& details,
+                     observation& seen) {
   for (std::size_t index = 0; index < std::min(launch.parameters.size(), seen.parameters.size());
        ++index) {
     const captured_parameter& saved = launch.parameters[index];
@@ -62,6 +57,7 @@ void name_parameters(const captured_launch& launch, observation& seen) {
     if (!saved.name.empty()) parameter.name = saved.name;
     if (saved.kind != parameter_kind::column) continue;
     parameter.pointee = launch.records[saved.record];
+    parameter.pointee.match = details.records[saved.record].match;
     parameter.column = saved.column;
   }
 }
@@ -77,7 +73,7 @@ void replay_kernel(const capture& file, const std::vector<std::size_t>& launches
   replaying.variables.insert(replaying.variables.end(),
                              {{plugin_variable::replay, "1"}, {"OCLGRIND_LOG", "/dev/null"}});
   replaying.error_file = sources.path() / "errors";
-  const std::optional<std::string> failure = run(replaying);
+  const std::optional<std::string> failure = run_part(replaying);
 
   std::vector<launch_notice> done;
   for (const std::string& path : notices.files()) done = read_notices(path).notices;
@@ -86,13 +82,14 @@ void replay_kernel(const capture& file, const std::vector<std::size_t>& launches
     sample result{file.programs[launch.program],
                   launch.device,
                   launch.ordinal,
-                  file.work[launches[at]],
+                  file.totals.work[launches[at]],
+                  static_cast<double>(file.totals.work_nanoseconds[launches[at]]) * 1e-9,
                   {},
                   {}};
     if (at < done.size()) {
       result.seen = std::move(done[at].watched.at(0));
       result.seen.local_is_assumed = launch.local == extent{};
-      name_parameters(launch, result.seen);
+      name_parameters(launch, file.details[launches[at]], result.seen);
     } else {
       result.seen.kernel = launch.kernel;
       result.failure = concat("the replay ", failure.value_or("did not reach the plugin"), '\n',
@@ -104,22 +101,21 @@ void replay_kernel(const capture& file, const std::vector<std::size_t>& launches
 
 }  // namespace
 
-void require_oclgrind() {
+std::optional<std::string> missing_oclgrind() {
   const std::string_view way_round =
       ". Or save the launches with --capture FILE, and --replay them on a machine that has it";
   if (!fs::exists(plugin_path())) {
-    throw error(concat("this clsoa-profile has no Oclgrind plugin (", plugin_path().string(),
-                       "). Install Oclgrind with its headers and its LLVM's "
-                       "(Debian and Ubuntu: apt install oclgrind liboclgrind-dev llvm-14-dev), and "
-                       "build clsoa again",
-                       way_round));
+    return concat("this clsoa-profile has no Oclgrind plugin (", plugin_path().string(),
+                  "). Install Oclgrind with its headers and its LLVM's "
+                  "(Debian and Ubuntu: apt install oclgrind liboclgrind-dev llvm-14-dev), and "
+                  "build clsoa again",
+                  way_round);
   }
-  if (!find_program("oclgrind")) {
-    throw error(
-        concat("Oclgrind is missing: there is no oclgrind on the PATH (Debian and Ubuntu: apt "
-               "install oclgrind)",
-               way_round));
-  }
+  if (find_program("oclgrind")) return std::nullopt;
+  return concat(
+      "Oclgrind is missing: there is no oclgrind on the PATH (Debian and Ubuntu: apt "
+      "install oclgrind)",
+      way_round);
 }
 
 void replay(const capture& file, const options& chosen, const sample_sink& sink) {
@@ -127,7 +123,7 @@ void replay(const capture& file, const options& chosen, const sample_sink& sink)
   std::vector<std::vector<std::size_t>> kernels;
   for (std::size_t index = 0; index < file.launches.size(); ++index) {
     const captured_launch& launch = file.launches[index];
-    if (!chosen.wants(launch.kernel)) continue;
+    if (!chosen.wants(launch.kernel) || file.totals.work[index].launches == 0) continue;
     const auto [at, is_new] = known.try_emplace({launch.program, launch.kernel}, kernels.size());
     if (is_new) kernels.emplace_back();
     kernels[at->second].push_back(index);
@@ -135,7 +131,7 @@ void replay(const capture& file, const options& chosen, const sample_sink& sink)
   for (std::vector<std::size_t>& launches : kernels) {
     // A slow kernel's first replay gets the most time.
     std::ranges::stable_sort(launches, std::greater<>(),
-                             [&](std::size_t index) { return file.work[index].work_items; });
+                             [&](std::size_t index) { return file.totals.work[index].work_items; });
     replay_kernel(file, launches, chosen, sink);
   }
 }
@@ -155,8 +151,13 @@ program_run simulate(const options& chosen, const sample_sink& sink) {
       if (each.watched.empty() || !chosen.wants(each.watched[0].kernel)) continue;
       const captured_program program =
           gather_sources(each.watched[0].source, each.watched[0].options);
-      sink(
-          {program, "Oclgrind", each.ordinal, work[each.stand_in], std::move(each.watched[0]), {}});
+      sink({program,
+            "Oclgrind",
+            each.ordinal,
+            work[each.stand_in],
+            0,
+            std::move(each.watched[0]),
+            {}});
     }
   }
   return result;

@@ -5,6 +5,7 @@
 #include "capture.hpp"
 #include "observation.hpp"
 #include "options.hpp"
+#include "process.hpp"
 
 #include <cstdint>
 #include <functional>
@@ -19,6 +20,7 @@ struct sample {
   std::string device;
   std::uint64_t ordinal;
   represented_work work;
+  double seconds;    ///< What that work took on the device; zero if it was not timed.
   observation seen;  ///< After a failure, only its kernel is known.
   std::string failure;
 };
@@ -27,12 +29,12 @@ using sample_sink = std::function<void(const sample&)>;
 
 /// How a run of the program went.
 struct program_run {
-  std::optional<std::string> failure;  ///< How it failed, if it did.
-  bool is_cut_short = false;           ///< The record of its launches may lack some.
+  outcome ending;
+  bool is_cut_short = false;  ///< The record of its launches may lack some.
 };
 
-/// Throws clsoa::error, saying what is missing and how to get it.
-void require_oclgrind();
+/// What is missing and how to get it; nothing if accesses can be analysed.
+std::optional<std::string> missing_oclgrind();
 
 void replay(const capture& file, const options& chosen, const sample_sink& sink);
 

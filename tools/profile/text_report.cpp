@@ -6,8 +6,6 @@
 namespace clsoa::profiler {
 namespace {
 
-using table_rows = std::vector<std::vector<std::string>>;
-
 /// "file:12: text", within `width` columns.
 std::string source_line(const access_report& access, std::size_t width) {
   const std::string place = concat(without_start(access.file, 40), ':', access.line, ": ");
@@ -56,11 +54,19 @@ std::string costly_lines_text(const report& all) {
   return text.empty() ? text : "\nlines that cost most\n" + text;
 }
 
+std::string times_text(const run_times& times) {
+  if (times.seconds == 0) return {};
+  const table_rows transfers = transfer_times(times);
+  return concat("\ntime\n", paragraph("  ", time_summary(times)),
+                table(kernel_times(times), "lrrrr"), transfers.empty() ? "" : "\n",
+                table(transfers, "lrrr"));
+}
+
 std::string kernel_text(const kernel_report& kernel) {
   const std::string headline = headline_of(kernel);
   std::string text =
       '\n' + paragraph("kernel ", concat(kernel.name, headline.empty() ? "" : ": ", headline));
-  text += paragraph("  ", sampling_of(kernel));
+  if (kernel.launches > 0) text += paragraph("  ", sampling_of(kernel));
   for (const std::string& note : kernel.notes) text += paragraph("  Note: ", note);
   if (!kernel.accesses.empty()) return text + access_table(kernel);
   return kernel.is_complete ? text + "  The sample has no global memory access.\n" : text;
@@ -71,7 +77,8 @@ std::string kernel_text(const kernel_report& kernel) {
 std::string as_text(const report& all) {
   std::string text = paragraph("", setting_of(all));
   for (const std::string& note : all.notes) text += paragraph("Note: ", note);
-  text += advice_text(all) + costly_lines_text(all);
+  if (!all.has_accesses) return printable(text + times_text(all.times));
+  text += advice_text(all) + costly_lines_text(all) + times_text(all.times);
   for (const kernel_report& kernel : all.kernels) text += kernel_text(kernel);
   return printable(text);
 }

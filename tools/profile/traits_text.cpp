@@ -82,6 +82,10 @@ std::string traits_for(const record_layout& record, const layout_choice& choice)
       record.given_name.empty()
           ? ""
           : concat("  static constexpr auto name = ", in_quotes(record.given_name), ";\n"),
+      record.match == match_rule::automatic
+          ? ""
+          : concat("  static constexpr auto match = clsoa::",
+                   record.match == match_rule::by_name ? "by_name" : "by_bytes", ";\n"),
       "  static constexpr auto options = clsoa::options(", join(options, ","), ");\n};\n");
 }
 
