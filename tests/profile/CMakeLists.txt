@@ -15,7 +15,7 @@ target_link_libraries(opencl_features PRIVATE OpenCL::OpenCL)
 target_compile_options(opencl_features PRIVATE -O0)
 clsoa_enable_warnings(opencl_features)
 
-set(suites summary)
+set(suites summary tune)
 if(TARGET oclgrind-plugin AND CLSOA_OCLGRIND)
   list(APPEND suites accesses capture tool)
 else()

@@ -1,5 +1,5 @@
-// A program without clsoa that uses what a capture cannot take for granted: `features NAME`. Each
-// part prints its results, which must be the same under the profiler.
+// A program without clsoa that uses what a capture cannot take for granted: `features NAME [FILE]`.
+// Each part prints its results, which must be the same under the profiler.
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
@@ -32,6 +32,8 @@ struct setting {
   cl::Kernel add{program, "add"};
   std::vector<int> values = std::vector<int>(count, 1);
   cl::Buffer buffer{context, cl_mem_flags{CL_MEM_COPY_HOST_PTR}, bytes, values.data()};
+
+  std::string file;
 
   setting() { add.setArg(0, buffer); }
 
@@ -103,13 +105,28 @@ void endless(setting& with) {
   }
 }
 
+/// The kernel k of a file, over 2^16 structs of at most 16 floats, and as many results.
+void structs(setting& with) {
+  constexpr std::size_t records = 1 << 16;
+  cl::Kernel kernel(cl::Program(with.context, "#include \"" + with.file + "\"\n", true), "k");
+  std::vector<float> numbers(16 * records);
+  std::iota(numbers.begin(), numbers.end(), 0.F);
+  const cl::Buffer input(with.context, numbers.begin(), numbers.end(), false);
+  const cl::Buffer output(with.context, numbers.begin(), numbers.begin() + records, false);
+  kernel.setArg(0, input);
+  kernel.setArg(1, output);
+  with.queue.enqueueNDRangeKernel(kernel, cl::NullRange, records);
+  with.queue.finish();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)(setting&)> features{
-      {"image", image},   {"binary", binary},   {"part", part},
-      {"queues", queues}, {"refused", refused}, {"endless", endless}};
+      {"image", image},     {"binary", binary},   {"part", part},      {"queues", queues},
+      {"refused", refused}, {"endless", endless}, {"structs", structs}};
   setting with;
+  if (argc > 2) with.file = argv[2];
   features.at(argc > 1 ? argv[1] : "")(with);
   with.queue.enqueueReadBuffer(with.buffer, CL_TRUE, 0, setting::bytes, with.values.data());
   std::printf("%d\n", std::accumulate(with.values.begin(), with.values.end(), 0));

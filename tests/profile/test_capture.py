@@ -82,12 +82,17 @@ class Capture(CaseWithFolder):
             self.assertEqual([each["record"] for each in report["advice"]], ["light_t"])
             self.assertGreater(report["kernels"][0]["ms"], 0)
 
+    def test_a_translated_copy_of_a_record_is_listed_on_the_users_line(self) -> None:
+        [kernel] = report_of(WORKLOADS, "plain", "columns", "gather")["kernels"]
+        self.assertEqual({(each["line"], each["source"]) for each in kernel["accesses"]},
+                         {(5, "const light_t l = v[at[get_global_id(0)]];")})
+
     def test_a_stopped_program_has_a_report_and_leaves_no_file(self) -> None:
         temporary = self.folder / "tmp"
         temporary.mkdir()
         saved, page = self.folder / "saved", self.folder / "json"
         for stop, words in [(signal.SIGINT, ["--json", page]), (signal.SIGTERM, ["--capture", saved])]:
-            with subprocess.Popen([TOOL, *words, FEATURES, "endless"], stdout=subprocess.PIPE, text=True,
+            with subprocess.Popen([TOOL, *words, FEATURES, "endless"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
                                   env=os.environ | {"TMPDIR": str(temporary)}) as tool:
                 self.assertEqual(tool.stdout.readline(), "running\n")
                 tool.send_signal(stop)

@@ -116,6 +116,7 @@ class WithoutOclgrind(CaseWithFolder):
             (["--fail-under", "nan", WORKLOADS], "from 0 to 100"),
             (["--html", self.folder / "no/page", WORKLOADS], "No such file"),
             (["--json", same, "--replay", same], "names it twice"),
+            (["--tune", "--simulate", WORKLOADS], "does not go with --simulate"),
             ([self.folder / "absent"], "no such program"),
         ]:
             self.assertIn(complaint, run(TOOL, *words, status=2).stderr)

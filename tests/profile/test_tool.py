@@ -103,6 +103,12 @@ class Tool(CaseWithFolder):
             done = run(TOOL, *job("columns", "one_field"), status=2, TMPDIR=folder)
             self.assertRegex(done.stderr, f'"{folder}".*TMPDIR')
 
+    def test_a_source_that_oclgrind_refuses_still_has_its_time(self) -> None:
+        [kernel] = report_of(*self.workload(k=f"{IF_SIMULATED}\n#error no\n#endif"))["kernels"]
+        self.assertIn(f"{self.folder}/kernels.cl:3:", kernel["notes"][0])
+        self.assertEqual((kernel["launches"], kernel["complete"]), (1, False))
+        self.assertGreater(kernel["ms"], 0)
+
     def test_a_capture_carries_its_included_files(self) -> None:
         header = self.write("my sources/inner.h", "\ufeff#pragma once\r\n"
                             "float get(global const float* p) {\r\n  return p[STEP * get_global_id(0)];\r\n}\r\n")

@@ -18,7 +18,8 @@ file(READ report.css style)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report.css)
 configure_file(report_style.hpp.in report_style.hpp @ONLY)
 
-add_library(clsoa_capture OBJECT capture.cpp)
+add_library(clsoa_capture OBJECT capture.cpp replay_source.cpp traits_text.cpp)
+set_target_properties(clsoa_capture PROPERTIES UNITY_BUILD ON)
 target_include_directories(clsoa_capture PUBLIC . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(clsoa_capture PUBLIC clsoa::clsoa)
 clsoa_enable_warnings(clsoa_capture)
@@ -36,10 +37,11 @@ add_executable(clsoa-profile
   options.cpp
   process.cpp
   report.cpp
-  traits_text.cpp
   simulator.cpp
   source_lines.cpp
   text_report.cpp
+  tuner.cpp
+  tuning_text.cpp
 )
 target_include_directories(clsoa-profile PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(clsoa-profile PRIVATE "CLSOA_PARTS_FOLDER=\"${parts_from_tool}\"")
@@ -48,6 +50,22 @@ set_target_properties(clsoa-profile PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
                       RUNTIME_OUTPUT_DIRECTORY "$<1:${tool_folder}>")
 clsoa_enable_warnings(clsoa-profile)
 install(TARGETS clsoa-profile)
+
+add_executable(clsoa-tune
+  tune/candidates.cpp
+  tune/launch_trial.cpp
+  tune/launch_variant.cpp
+  tune/macro_record.cpp
+  tune/main.cpp
+  tune/record_bytes.cpp
+  tune/record_tuner.cpp
+  tune/replay_device.cpp
+  tune/workload.cpp
+  tune/written_launch.cpp
+)
+target_link_libraries(clsoa-tune PRIVATE clsoa_capture)
+set_target_properties(clsoa-tune PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+clsoa_add_part(clsoa-tune)
 
 # The layer must not call the loader, so it takes from the library only layers without OpenCL.
 set(shared api_capture.cpp capture_writer.cpp command_times.cpp source_files.cpp)

@@ -32,10 +32,10 @@ class layout_search {
   layout_search(const record_use& use, std::size_t sector)
       : use_(use),
         sector_(sector),
-        best_(present_choice(use.layout)),
+        present_(present_choice(use.layout)),
         cost_(cost_under(use.layout, use.groups, sector)),
-        touched_(best_.size()),
-        packable_(best_.size()) {
+        touched_(present_.size()),
+        packable_(present_.size()) {
     std::size_t lanes = 1;
     for (const group_traffic& group : use.groups) {
       for (const field_access& each : group.accesses) {
@@ -48,27 +48,29 @@ class layout_search {
     trials_left_ = std::max<std::size_t>((std::size_t{1} << 25) / lanes, 32);
 
     // Packing and grouping depend on each other, so each start is improved by itself.
-    const layout_choice present = best_;
     for (const std::size_t group : {0, 1}) {
-      layout_choice start = present;
+      layout_choice start = present_;
       for (std::size_t member = 0; member < start.size(); ++member)
         start[member].group = touched_[member] ? group : 0;
       starts_.push_back(start);
     }
     // From a kernel's own struct, the members that nothing touched would be left together.
-    if (use.layout.in_container) starts_.insert(starts_.begin(), present);
+    if (use.layout.in_container) starts_.insert(starts_.begin(), present_);
   }
 
-  std::pair<layout_choice, layout_cost> run() && {
+  /// Best first. The present layout is among them, and comes before any that is not clearly better.
+  std::vector<std::pair<layout_choice, layout_cost>> run() && {
+    std::vector<std::pair<layout_choice, layout_cost>> found{{present_, cost_}};
     const std::size_t share = trials_left_ / starts_.size();
     for (layout_choice& choice : starts_) {
       trials_left_ = share;
       layout_cost cost = cost_of(choice);
       while (improve(choice, cost)) {
       }
-      if (is_better(cost, cost_)) std::tie(best_, cost_) = std::tie(choice, cost);
+      const auto is_worse = [&](const auto& other) { return is_better(cost, other.second); };
+      found.insert(std::ranges::find_if(found, is_worse), {choice, cost});
     }
-    return {best_, cost_};
+    return found;
   }
 
  private:
@@ -121,7 +123,7 @@ class layout_search {
 
   const record_use& use_;
   std::size_t sector_;
-  layout_choice best_;
+  layout_choice present_;
   layout_cost cost_;
   std::vector<bool> touched_;
   std::vector<bool> packable_;
@@ -161,8 +163,13 @@ void describe_change(const record_layout& record, const layout_choice& choice, a
 advice advice_for(const record_use& use, std::size_t sector) {
   const record_layout& record = use.layout;
   const layout_cost now = cost_under(record, use.groups, sector);
-  const auto [choice, then] = layout_search(use, sector).run();
+  const auto found = layout_search(use, sector).run();
+  const auto& [choice, then] = found.front();
   advice result;
+  for (const auto& each : found) {
+    if (each.first != present_choice(record))
+      result.ranked.push_back(layout_text(record, each.first));
+  }
   result.record = type_name(record);
   result.kernels = use.kernels;
   result.bytes_now = now.memory_bytes;
@@ -212,6 +219,7 @@ advice combined(std::vector<advice> verdicts) {
             : concat(" In ", kernels, " it has another layout, and would do best with ",
                      in_quotes(other.layout), '.');
     result.kernels.insert(other.kernels.begin(), other.kernels.end());
+    result.ranked.insert(result.ranked.end(), other.ranked.begin(), other.ranked.end());
     result.bytes_now += other.bytes_now;
   }
   if (result.layout.empty()) return result;

@@ -3,6 +3,7 @@
 #include "analysis.hpp"
 #include "schema/text.hpp"
 #include "simulator.hpp"
+#include "tuner.hpp"
 
 #include <algorithm>
 
@@ -31,8 +32,10 @@ void add_gaps(report& all, const capture& file, const options& chosen) {
   for (std::size_t index = 0; index < file.launches.size(); ++index) {
     const captured_launch& launch = file.launches[index];
     all.devices.insert(launch.device);
-    if (chosen.wants(launch.kernel) && file.totals.work[index].launches > 0)
-      entry_for(launch.kernel);
+    if (!chosen.wants(launch.kernel) || file.totals.work[index].launches == 0) continue;
+    kernel_report& kernel = entry_for(launch.kernel);
+    if (all.has_accesses && !kernel.sources)
+      kernel.notes.insert("Not analysed, to leave time for tuning; run without --tune.");
   }
   for (const auto& [name, reason] : file.unseen) {
     if (!chosen.wants(name)) continue;
@@ -47,8 +50,14 @@ void add_gaps(report& all, const capture& file, const options& chosen) {
 
 report report_on(std::span<const capture> files, const options& chosen, bool has_oclgrind) {
   analysis totals(chosen.hardware);
+  // Simulating must leave most of a minute for tuning.
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+  if (chosen.tune && !chosen.fail_under)
+    deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
   for (const capture& file : files) {
-    if (has_oclgrind) replay(file, chosen, [&](const sample& each) { totals.add(each); });
+    if (has_oclgrind)
+      replay(
+          file, chosen, [&](const sample& each) { totals.add(each); }, deadline);
   }
   report all = totals.result();
   all.has_accesses = has_oclgrind;
@@ -57,6 +66,7 @@ report report_on(std::span<const capture> files, const options& chosen, bool has
     all.devices.insert(file.totals.devices.begin(), file.totals.devices.end());
   }
   for (const capture& file : files) add_gaps(all, file, chosen);
+  if (chosen.tune && !all.kernels.empty()) add_tuning(all, files, chosen);
   return all;
 }
 

@@ -4,6 +4,7 @@
 #include "report.hpp"
 #include "report_style.hpp"
 #include "schema/text.hpp"
+#include "tuning_text.hpp"
 
 #include <algorithm>
 #include <span>
@@ -230,6 +231,44 @@ std::string accesses_html(const report& all) {
       element("nav", "", links), '\n', sections);
 }
 
+std::string notes_html(const std::vector<std::string>& notes) {
+  std::string text;
+  for (const std::string& note : notes) text += element("p", "note", escaped(note));
+  return text;
+}
+
+/// A bar for each candidate, as long as its time.
+std::string bars_html(const record_tuning& tuning) {
+  std::string rows;
+  for (const timed_layout& each : tuning.candidates) {
+    const auto index = static_cast<std::size_t>(&each - tuning.candidates.data());
+    const double longest =
+        seconds_of(std::ranges::max(tuning.candidates, {}, &timed_layout::nanoseconds));
+    rows += concat(element("code", "", escaped(each.layout)),
+                   "<div class=", index == tuning.best ? R"("bar best")" : R"("bar")",
+                   R"( style="width: )", percent(seconds_of(each) / longest), R"("></div>)",
+                   element("span", "",
+                           concat(in_milliseconds(seconds_of(each)), " ms, ",
+                                  index == 0 ? "as it ran" : speed_text(tuning.speed_of(each)))),
+                   '\n');
+  }
+  return element("div", "bars", rows);
+}
+
+std::string tuning_html(const report& all) {
+  std::string items;
+  for (const record_tuning& each : all.tuning) {
+    items += element(
+        "li", "",
+        concat(element("b", "", escaped(verdict_of(each))), ' ', escaped(gain_of(each, all)),
+               code_html(code_for(each)), bars_html(each), notes_html(each.notes)));
+  }
+  return concat(element("h2", "", "Measured gain"),
+                items.empty() && all.tuning_notes.empty() ? element("p", "", nothing_to_tune)
+                                                          : element("ol", "", items),
+                notes_html(all.tuning_notes));
+}
+
 std::string advice_html(const std::vector<advice>& advised) {
   if (advised.empty()) return {};
   std::string items;
@@ -245,8 +284,6 @@ std::string advice_html(const std::vector<advice>& advised) {
 }  // namespace
 
 std::string as_html(const report& all) {
-  std::string notes;
-  for (const std::string& note : all.notes) notes += element("p", "note", escaped(note));
   return concat(
       R"(<!doctype html>
 <html lang="en">
@@ -255,8 +292,9 @@ std::string as_html(const report& all) {
 <title>clsoa-profile</title>
 )",
       element("style", "", report_style), "\n<h1>clsoa-profile</h1>",
-      element("p", "dim", escaped(setting_of(all))), notes, advice_html(all.advised),
-      costly_lines_html(all), times_html(all.times), '\n', accesses_html(all), "</html>\n");
+      element("p", "dim", escaped(setting_of(all))), notes_html(all.notes),
+      all.is_tuned ? tuning_html(all) : advice_html(all.advised), costly_lines_html(all),
+      times_html(all.times), '\n', accesses_html(all), "</html>\n");
 }
 
 }  // namespace clsoa::profiler

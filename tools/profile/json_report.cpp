@@ -1,6 +1,7 @@
 #include "profile/format.hpp"
 #include "report.hpp"
 #include "schema/text.hpp"
+#include "tuning_text.hpp"
 
 #include <initializer_list>
 #include <span>
@@ -103,6 +104,25 @@ value commands_json(std::vector<command_total> commands, command_kind kind) {
   return array(commands, command_json);
 }
 
+value candidate_json(const timed_layout& each) {
+  return object({{"layout", text(each.layout)},
+                 {"ms", number(seconds_of(each) * 1e3)},
+                 {"noise_ms", number(static_cast<double>(each.noise) * 1e-6)}});
+}
+
+value tuning_json(const record_tuning& each) {
+  return object(
+      {{"record", text(each.record)},
+       {"best", each.candidates.empty() ? value{"null"} : text(each.candidates[each.best].layout)},
+       {"speedup", number(each.speedup())},
+       {"record_traits", text(each.traits)},
+       {"device", text(each.device)},
+       {"kernels", array(each.kernels, text)},
+       {"ms_in_run", time_in_ms(static_cast<double>(each.nanoseconds_in_run) * 1e-9)},
+       {"notes", array(each.notes, text)},
+       {"candidates", array(each.candidates, candidate_json)}});
+}
+
 value advice_json(const advice& each) {
   return object({{"record", text(each.record)},
                  {"kernels", array(each.kernels, text)},
@@ -129,7 +149,9 @@ std::string as_json(const report& all) {
                  {"internal_kernels",
                   commands_json(all.times.commands, command_kind::internal_kernel)},
                  {"transfers", commands_json(all.times.commands, command_kind::transfer)},
-                 {"advice", array(all.advised, advice_json)}})
+                 {"advice", array(all.advised, advice_json)},
+                 {"tuning", array(all.tuning, tuning_json)},
+                 {"tuning_notes", array(all.tuning_notes, text)}})
              .text +
          '\n';
 }

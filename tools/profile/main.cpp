@@ -132,7 +132,7 @@ exit_status profile(const options& chosen) {
   if (!chosen.capture.empty()) return save_capture(chosen);
   const std::optional<std::string> missing = missing_oclgrind();
   if (missing && (chosen.simulate || chosen.fail_under)) throw error(*missing);
-  if (missing) say("only times can be reported, since " + *missing);
+  if (missing && !chosen.tune) say("only times can be reported, since " + *missing);
 
   auto [all, run] = chosen.simulate ? simulated(chosen) : captured(chosen, !missing);
   note_ending(all, run);
@@ -140,7 +140,7 @@ exit_status profile(const options& chosen) {
     return std::ranges::find(chosen.kernels, each.name);
   });
   if (all.kernels.empty() && (all.times.kernel_seconds() == 0 || !chosen.kernels.empty())) {
-    if (run.ending.failure && !missing) return program_failed;
+    if (run.ending.failure && (!missing || chosen.tune)) return program_failed;
     if (run.is_cut_short) return cannot_profile;
     throw error(no_launches(chosen));
   }
@@ -149,7 +149,8 @@ exit_status profile(const options& chosen) {
   (void)std::fflush(stdout);
   if (!chosen.json.empty()) output_file(chosen.json).write(as_json(all));
   if (!chosen.html.empty()) output_file(chosen.html).write(as_html(all));
-  const exit_status verdict = missing ? cannot_profile : judge(all, chosen);
+  exit_status verdict = missing ? success : judge(all, chosen);
+  if (all.has_tuning_failed || (missing && !chosen.tune)) verdict = cannot_profile;
   if (run.ending.failure) return program_failed;
   if (run.is_cut_short && chosen.fail_under) return cannot_profile;
   for (const std::string& name : chosen.kernels) {

@@ -21,6 +21,7 @@ const char* const usage = R"(usage: clsoa-profile [OPTION...] PROGRAM [ARGUMENT.
 Runs any OpenCL program on its own device. Reports where its time goes, how each global memory
 access of its kernels coalesces, and what to change.
 
+  --tune                time the kernels under other layouts of their structs, and name the best
   --json FILE           also write the report as JSON
   --html FILE           also write it as one page, with a picture of each access
   --fail-under PERCENT  fail if any access but a broadcast is less efficient
@@ -108,9 +109,11 @@ void check_combination(const options& chosen) {
     throw error("name either a program to run or a capture to --replay; see --help");
   if (chosen.simulate && !chosen.replay.empty())
     throw error("--simulate runs a program, so it does not go with --replay");
+  if (chosen.simulate && chosen.tune)
+    throw error("--tune times kernels on their own device, so it does not go with --simulate");
   if (!chosen.capture.empty() &&
-      (chosen.program.empty() || chosen.simulate || chosen.fail_under || !chosen.kernels.empty() ||
-       !chosen.json.empty() || !chosen.html.empty())) {
+      (chosen.program.empty() || chosen.simulate || chosen.tune || chosen.fail_under ||
+       !chosen.kernels.empty() || !chosen.json.empty() || !chosen.html.empty())) {
     throw error("--capture only saves a program's launches; give the other options to --replay");
   }
 }
@@ -131,7 +134,9 @@ options parse_options(std::span<const std::string> words) {
       chosen.help = true;
       return chosen;
     }
-    if (word == "--simulate") {
+    if (word == "--tune") {
+      chosen.tune = true;
+    } else if (word == "--simulate") {
       chosen.simulate = true;
     } else if (const std::size_t equals = word.find('='); equals != std::string::npos) {
       set(chosen, word.substr(0, equals), word.substr(equals + 1));

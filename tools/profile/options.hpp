@@ -23,6 +23,7 @@ struct options {
   std::string html;
   std::string capture;
   std::vector<std::string> replay;
+  bool tune = false;
   bool simulate = false;
   bool help = false;
   std::vector<std::string> program;  ///< With its arguments.

@@ -2,63 +2,14 @@
 // it under Oclgrind, so that nothing a kernel does can harm the report. FOLDER is for its own use.
 
 #include "capture.hpp"
-#include "profile/output_file.hpp"
-#include "profile/source_files.hpp"
+#include "replay_source.hpp"
 #include "runtime/status.hpp"
-#include "source/build_options.hpp"
+#include "schema/text.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cstdio>
 
 namespace clsoa::profiler {
 namespace {
-
-std::string as_c_string(std::string_view text) {
-  std::string result;
-  for (const char c : text)
-    result += c == '"' || c == '\\' ? concat('\\', c) : c == '\n' ? "?" : concat(c);
-  return in_quotes(result);
-}
-
-/// Writes the included files into `folder`, and returns a source that includes them from there.
-std::string unpack(const captured_program& program, const std::string& folder) {
-  const auto place_of = [&](std::size_t file) { return concat(folder, '/', file, ".cl"); };
-  const auto redirected = [&](const captured_file& file) {
-    std::string text = file.path.empty() ? "" : concat("#line 1 ", as_c_string(file.path), '\n');
-    std::size_t number = 0;
-    for (const std::string_view line : lines_of(file.text)) {
-      const auto include = std::ranges::find(file.includes, number++, &captured_include::line);
-      if (include == file.includes.end()) {
-        text += concat(line, '\n');
-        continue;
-      }
-      // A comment that opens here may close on a later line.
-      const std::string_view comment = line.substr(std::min(line.find("/*"), line.size()));
-      text += concat("#include ", in_quotes(place_of(include->file)), ' ', comment, '\n');
-    }
-    return text;
-  };
-  for (std::size_t file = 1; file < program.files.size(); ++file)
-    output_file(place_of(file)).write(redirected(program.files[file]));
-  return redirected(program.files.front());
-}
-
-/// Those that change what the source means. Others may be a vendor's, which Oclgrind would refuse.
-/// It has no OpenCL C 3.0, whose optional features are all in 2.0.
-std::string portable_options(std::string_view options) {
-  std::vector<std::string> kept;
-  bool is_operand = false;
-  for (const std::string& word : source::option_words(options)) {
-    const bool takes_operand =
-        word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I");
-    if (is_operand || takes_operand || word.starts_with("-cl-std=") ||
-        word == "-cl-single-precision-constant")
-      kept.push_back(word == "-cl-std=CL3.0" ? "-cl-std=CL2.0" : word);
-    is_operand = !is_operand && takes_operand && word.size() == 2;
-  }
-  return join(kept, " ");
-}
 
 class replayer {
  public:
@@ -79,9 +30,9 @@ class replayer {
         create("creating a program", clCreateProgramWithSource, context_.get(), 1U, &text, nullptr);
     if (clBuildProgram(program_.get(), 1, &device_, portable_options(program.options).c_str(),
                        nullptr, nullptr) != CL_SUCCESS) {
-      throw error("Oclgrind cannot build it:\n" +
-                  query<std::string>(clGetProgramBuildInfo, program_.get(), device_,
-                                     cl_program_build_info{CL_PROGRAM_BUILD_LOG}));
+      const auto log = query<std::string>(clGetProgramBuildInfo, program_.get(), device_,
+                                          cl_program_build_info{CL_PROGRAM_BUILD_LOG});
+      throw error("Oclgrind cannot build it:\n" + in_users_terms(log, program, folder));
     }
   }
 

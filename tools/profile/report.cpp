@@ -70,6 +70,8 @@ std::vector<costly_line> costliest_lines(const report& all) {
   }
   std::ranges::stable_sort(lines, std::greater<>(), &costly_line::bytes_wasted);
   lines.resize(std::min(lines.size(), most));
+  while (!lines.empty() && lines.back().bytes_wasted < lines.front().bytes_wasted / 100)
+    lines.pop_back();
   return lines;
 }
 
@@ -90,7 +92,14 @@ std::string cost_of(const costly_line& line) {
 
 std::string code_for(const std::string& layout, const std::string& traits) {
   if (layout.empty() || !traits.empty()) return traits;
-  return concat("records.set_layout(", in_quotes(layout), ");\n");
+  // Adjacent literals keep a long layout within a terminal's width.
+  constexpr std::size_t width = 66;
+  std::string code = "records.set_layout(";
+  std::string_view rest = layout;
+  for (std::size_t end = 0; rest.size() > width && (end = rest.rfind(' ', width)) != rest.npos;
+       rest.remove_prefix(end + 1))
+    code += concat(in_quotes(rest.substr(0, end + 1)), "\n                   ");
+  return concat(code, in_quotes(rest), ");\n");
 }
 
 std::string percent(double share) {

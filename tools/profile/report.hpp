@@ -3,6 +3,7 @@
 #include "coalescing.hpp"
 #include "options.hpp"
 #include "source_lines.hpp"
+#include "tuning.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -81,6 +82,7 @@ struct advice {
   std::string detail;
   std::string layout;  ///< In the words of `set_layout`; empty if it is to be left alone.
   std::string traits;  ///< For macro kernels, the `record_traits` that give this layout.
+  std::vector<std::string> ranked;  ///< The best layouts that the model found, advised or not.
   double bytes_now = 0;
   double bytes_saved = 0;
 };
@@ -106,6 +108,11 @@ struct report {
   bool has_accesses = true;  ///< False if there was no Oclgrind to analyse them.
   std::vector<kernel_report> kernels;
   std::vector<advice> advised;  ///< Most bytes saved first.
+
+  bool is_tuned = false;
+  bool has_tuning_failed = false;
+  std::vector<record_tuning> tuning;  ///< The record whose kernels ran longest first.
+  std::vector<std::string> tuning_notes;
 };
 
 /// One source line of one kernel, with the bytes that its accesses move for nothing.

@@ -79,13 +79,16 @@ void replay_kernel(const capture& file, const std::vector<std::size_t>& launches
   for (const std::string& path : notices.files()) done = read_notices(path).notices;
   for (std::size_t at = 0; at < launches.size(); ++at) {
     const captured_launch& launch = file.launches[launches[at]];
-    sample result{file.programs[launch.program],
-                  launch.device,
-                  launch.ordinal,
-                  file.totals.work[launches[at]],
-                  static_cast<double>(file.totals.work_nanoseconds[launches[at]]) * 1e-9,
-                  {},
-                  {}};
+    // A translation keeps the line numbers of the source, which is what the user knows.
+    const captured_translation& translation = file.details[launches[at]].translation;
+    sample result{
+        file.programs[translation.pointers.empty() ? launch.program : translation.program],
+        launch.device,
+        launch.ordinal,
+        file.totals.work[launches[at]],
+        static_cast<double>(file.totals.work_nanoseconds[launches[at]]) * 1e-9,
+        {},
+        {}};
     if (at < done.size()) {
       result.seen = std::move(done[at].watched.at(0));
       result.seen.local_is_assumed = launch.local == extent{};
@@ -118,7 +121,8 @@ std::optional<std::string> missing_oclgrind() {
       way_round);
 }
 
-void replay(const capture& file, const options& chosen, const sample_sink& sink) {
+void replay(const capture& file, const options& chosen, const sample_sink& sink,
+            std::optional<std::chrono::steady_clock::time_point> deadline) {
   std::map<std::pair<std::size_t, std::string>, std::size_t> known;
   std::vector<std::vector<std::size_t>> kernels;
   for (std::size_t index = 0; index < file.launches.size(); ++index) {
@@ -128,7 +132,14 @@ void replay(const capture& file, const options& chosen, const sample_sink& sink)
     if (is_new) kernels.emplace_back();
     kernels[at->second].push_back(index);
   }
+  const auto time_of = [&](const std::vector<std::size_t>& launches) {
+    std::uint64_t sum = 0;
+    for (const std::size_t index : launches) sum += file.totals.work_nanoseconds[index];
+    return sum;
+  };
+  if (deadline) std::ranges::stable_sort(kernels, std::greater<>(), time_of);
   for (std::vector<std::size_t>& launches : kernels) {
+    if (deadline && std::chrono::steady_clock::now() > *deadline) return;
     // A slow kernel's first replay gets the most time.
     std::ranges::stable_sort(launches, std::greater<>(),
                              [&](std::size_t index) { return file.totals.work[index].work_items; });

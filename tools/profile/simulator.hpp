@@ -7,6 +7,7 @@
 #include "options.hpp"
 #include "process.hpp"
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -36,7 +37,9 @@ struct program_run {
 /// What is missing and how to get it; nothing if accesses can be analysed.
 std::optional<std::string> missing_oclgrind();
 
-void replay(const capture& file, const options& chosen, const sample_sink& sink);
+/// With a deadline, the kernels that ran longest go first, and none is begun after it.
+void replay(const capture& file, const options& chosen, const sample_sink& sink,
+            std::optional<std::chrono::steady_clock::time_point> deadline);
 
 /// Runs the program on Oclgrind as its device.
 program_run simulate(const options& chosen, const sample_sink& sink);

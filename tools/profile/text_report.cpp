@@ -2,6 +2,7 @@
 #include "profile/source_files.hpp"
 #include "report.hpp"
 #include "schema/text.hpp"
+#include "tuning_text.hpp"
 
 namespace clsoa::profiler {
 namespace {
@@ -33,6 +34,43 @@ std::string code_block(const std::string& code) {
   return text;
 }
 
+/// The layouts come last, since long ones take several lines.
+std::string candidate_table(const record_tuning& tuning) {
+  if (tuning.candidates.size() < 2) return {};
+  table_rows rows{{"       ", "speed", "ms", "noise"}};
+  std::vector<std::string> layouts{"layout"};
+  for (const timed_layout& each : tuning.candidates) {
+    const std::size_t index = layouts.size() - 1;
+    rows.push_back(
+        {index == 0             ? "ran"
+         : index == tuning.best ? "best"
+                                : "",
+         speed_text(tuning.speed_of(each)), in_milliseconds(seconds_of(each)),
+         percent(static_cast<double>(each.noise) / static_cast<double>(each.nanoseconds))});
+    layouts.push_back(each.layout);
+  }
+  const std::string figures = table(rows, "rrrr");
+  std::string text;
+  auto layout = layouts.begin();
+  for (const std::string_view line : lines_of(figures))
+    text += paragraph(concat(line, "  "), *layout++);
+  return text;
+}
+
+std::string tuning_text(const report& all) {
+  std::string text = "\nmeasured gain\n";
+  if (all.tuning.empty() && all.tuning_notes.empty()) text += paragraph("  ", nothing_to_tune);
+  std::size_t rank = 0;
+  for (const record_tuning& each : all.tuning) {
+    text +=
+        paragraph(concat("  ", ++rank, ". "), concat(verdict_of(each), '\n', gain_of(each, all)));
+    text += code_block(code_for(each)) + candidate_table(each);
+    for (const std::string& note : each.notes) text += paragraph("     Note: ", note);
+  }
+  for (const std::string& note : all.tuning_notes) text += paragraph("  Note: ", note);
+  return text;
+}
+
 std::string advice_text(const report& all) {
   std::string text = "\nadvice, by bytes saved\n";
   if (all.advised.empty()) text += "  None: no counted access is to a record.\n";
@@ -42,6 +80,7 @@ std::string advice_text(const report& all) {
                       concat(each.record, ": ", each.summary, ".\n", each.detail));
     text += code_block(code_for(each.layout, each.traits));
   }
+  if (rank > 0) text += "  This is from a model; --tune measures the layouts on the device.\n";
   return text;
 }
 
@@ -77,8 +116,11 @@ std::string kernel_text(const kernel_report& kernel) {
 std::string as_text(const report& all) {
   std::string text = paragraph("", setting_of(all));
   for (const std::string& note : all.notes) text += paragraph("Note: ", note);
+  // A measurement replaces the model's advice, so that each record has one verdict.
+  if (all.is_tuned) text += tuning_text(all);
   if (!all.has_accesses) return printable(text + times_text(all.times));
-  text += advice_text(all) + costly_lines_text(all) + times_text(all.times);
+  if (!all.is_tuned) text += advice_text(all);
+  text += costly_lines_text(all) + times_text(all.times);
   for (const kernel_report& kernel : all.kernels) text += kernel_text(kernel);
   return printable(text);
 }

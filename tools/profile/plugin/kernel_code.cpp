@@ -77,9 +77,21 @@ bool is_in_prelude(const llvm::DILocation& location) {
   });
 }
 
+/// Oclgrind's name for the text that no #line or #include has named.
+constexpr llvm::StringLiteral unnamed_file = "input.cl";
+
+/// A translated kernel copies whole records in functions that come before its first #line.
+bool is_generated_copy(const llvm::DILocation& location) {
+  const std::string name = location.getScope()->getSubprogram()->getName().str();
+  return (name.starts_with("load_") || name.starts_with("store_") || name.starts_with("clsoa_")) &&
+         location.getFilename() == unnamed_file &&
+         location.getInlinedAtScope()->getFilename() != unnamed_file;
+}
+
 const llvm::DILocation* users_line(const llvm::Instruction& instruction) {
   const llvm::DILocation* location = instruction.getDebugLoc().get();
-  while (location != nullptr && is_in_prelude(*location)) location = location->getInlinedAt();
+  while (location != nullptr && (is_in_prelude(*location) || is_generated_copy(*location)))
+    location = location->getInlinedAt();
   return location != nullptr && location->getLine() != 0 ? location : nullptr;
 }
 
@@ -274,7 +286,7 @@ std::optional<access_site> control_path::site_of(const llvm::Instruction& instru
   site.kind = kind;
   site.alignment = alignment_of(instruction, kind);
   if (location != nullptr) {
-    if (location->getFilename() != "input.cl") site.file = location->getFilename();
+    if (location->getFilename() != unnamed_file) site.file = location->getFilename();
     site.folder = location->getDirectory();
     site.line = location->getLine();
     site.column = location->getColumn();
