@@ -8,16 +8,20 @@
 #include <cstddef>
 #include <string>
 
-#define CLSOA_DRIVER_CALLS(CALL)                                           \
-  CALL(clCreateBuffer)                                                     \
-  CALL(clEnqueueCopyBuffer)                                                \
-  CALL(clEnqueueReadBuffer)                                                \
-  CALL(clFlush)                                                            \
-  CALL(clGetCommandQueueInfo)                                              \
-  CALL(clGetDeviceInfo)                                                    \
-  CALL(clGetEventInfo) CALL(clGetEventProfilingInfo) CALL(clGetKernelInfo) \
-      CALL(clGetMemObjectInfo) CALL(clGetProgramInfo) CALL(clReleaseEvent) \
-          CALL(clReleaseMemObject) CALL(clRetainEvent)
+#define CLSOA_DRIVER_CALLS(CALL) \
+  CALL(clCreateBuffer)           \
+  CALL(clEnqueueCopyBuffer)      \
+  CALL(clEnqueueReadBuffer)      \
+  CALL(clFlush)                  \
+  CALL(clGetCommandQueueInfo)    \
+  CALL(clGetDeviceInfo)          \
+  CALL(clGetEventInfo)           \
+  CALL(clGetEventProfilingInfo)  \
+  CALL(clGetKernelInfo)          \
+  CALL(clGetMemObjectInfo)       \
+  CALL(clReleaseEvent)           \
+  CALL(clReleaseMemObject)       \
+  CALL(clRetainEvent)
 
 namespace clsoa::detail {
 

@@ -110,7 +110,7 @@ std::optional<std::string> missing_oclgrind() {
   if (!fs::exists(plugin_path())) {
     return concat("this clsoa-profile has no Oclgrind plugin (", plugin_path().string(),
                   "). Install Oclgrind with its headers and its LLVM's "
-                  "(Debian and Ubuntu: apt install oclgrind liboclgrind-dev llvm-14-dev), and "
+                  "(Debian and Ubuntu: apt install oclgrind liboclgrind-dev llvm-dev), and "
                   "build clsoa again",
                   way_round);
   }

@@ -64,6 +64,7 @@ void choose_calls() {
   CLSOA_DRIVER_CALLS(CLSOA_LOOK_UP)
   CLSOA_INTERCEPTED_CALLS(CLSOA_LOOK_UP_INTERCEPTED)
   CLSOA_LOOK_UP(clGetImageInfo)
+  CLSOA_LOOK_UP(clGetProgramInfo)
 
   Dl_info self{};
   dladdr(&loader_calls, &self);

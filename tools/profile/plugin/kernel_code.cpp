@@ -20,6 +20,7 @@ namespace {
 
 constexpr unsigned global_space = 1;
 constexpr unsigned local_space = 3;
+constexpr std::size_t largest_type = 128;  // long16
 
 const llvm::Function* callee_of(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
@@ -59,11 +60,13 @@ std::size_t alignment_of(const llvm::Instruction& instruction, access_kind kind)
   }
   if (const auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
     return fill->getDestAlign().valueOrOne().value();
-  // vload4 and its kin promise only the alignment of what their pointer points to.
-  const llvm::Value* pointer = global_pointer(instruction);
-  if (pointer == nullptr) return 1;
-  return std::max<std::size_t>(
-      pointer->getType()->getPointerElementType()->getPrimitiveSizeInBits() / 8, 1);
+  // vload4 and its kin promise only the alignment of one lane.
+  if (calls_builtin(instruction, "_half")) return 2;
+  if (calls_builtin(instruction, "vload")) return instruction.getType()->getScalarSizeInBits() / 8;
+  if (calls_builtin(instruction, "vstore"))
+    return instruction.getOperand(0)->getType()->getScalarSizeInBits() / 8;
+  // Atomics, asynchronous copies and the rest move whole elements.
+  return largest_type;
 }
 
 /// What lies behind Light_load, and Light_store: both take a Light_view or a Light_const_view.
