@@ -62,7 +62,8 @@ inline cl_ulong driver_calls::nanoseconds_of(cl_event command) const {
   const auto start =
       info_of<cl_ulong>(clGetEventProfilingInfo, command, CL_PROFILING_COMMAND_START);
   const auto end = info_of<cl_ulong>(clGetEventProfilingInfo, command, CL_PROFILING_COMMAND_END);
-  return start != 0 && end > start ? end - start : 0;
+  // Older versions of rusticl give every command the times 0, 1, 2 and 3.
+  return start != 0 && end > start + 1 ? end - start : 0;
 }
 
 }  // namespace clsoa::detail

@@ -3,6 +3,7 @@ times as fast in columns."""
 
 import re
 import shutil
+from pathlib import Path
 
 from support import FEATURES, PARAMS, TOOL, WORKLOADS, CaseWithFolder, Json, job, report_of, run
 
@@ -97,6 +98,10 @@ class Tune(CaseWithFolder):
         tuning = self.cells("cells.owner[i] = i;")
         self.assertEqual(tuning["layouts"], ["columns"])
         self.assertRegex(" ".join(tuning["notes"]), "does not compile.*SOA_FIELD")
+
+    def test_a_capture_of_format_1_says_what_it_lacks(self) -> None:
+        report = report_of("--tune", "--replay", Path(__file__).with_name("format_1.capture"))
+        self.assertIn("format 1", report["tuning_notes"][0])
 
     def test_a_program_without_structs_is_told_so(self) -> None:
         report = report_of("--tune", FEATURES, "refused")

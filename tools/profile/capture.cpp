@@ -83,7 +83,8 @@ capture::capture(std::string file, bool check_contents) : path(std::move(file)) 
   std::span rest(static_cast<std::byte*>(address), size);
   if (!as_text(rest).starts_with(capture_magic)) throw foreign();
   rest = rest.subspan(capture_magic.size());
-  if (const auto version = take<std::uint32_t>(rest); version < 1 || version > capture_version) {
+  version = take<std::uint32_t>(rest);
+  if (version < 1 || version > capture_version) {
     throw error(concat(in_quotes(path), " has capture format version ", version,
                        ", but this clsoa-profile reads versions 1 to ", capture_version,
                        "; use the one from the release that the program was built with"));

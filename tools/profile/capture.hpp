@@ -20,6 +20,7 @@ class capture {
   capture(std::string file, bool check_contents);
 
   std::string path;
+  std::uint32_t version = 0;
   std::vector<std::span<std::byte>> contents;  ///< Writing to these leaves the file as it is.
   std::vector<captured_program> programs;
   std::vector<captured_launch> launches;

@@ -118,7 +118,7 @@ exit_status judge(const report& all, const options& chosen) {
   }
   const auto has_no_sample = [](const kernel_report& each) { return each.samples.empty(); };
   const bool shows_nothing = std::ranges::all_of(all.kernels, has_no_sample) &&
-                             (chosen.fail_under || all.times.kernel_seconds() == 0);
+                             (chosen.fail_under || kernel_times(all.times).empty());
   return shows_nothing ? cannot_profile : status;
 }
 
@@ -139,7 +139,7 @@ exit_status profile(const options& chosen) {
   std::ranges::stable_sort(all.kernels, {}, [&](const kernel_report& each) {
     return std::ranges::find(chosen.kernels, each.name);
   });
-  if (all.kernels.empty() && (all.times.kernel_seconds() == 0 || !chosen.kernels.empty())) {
+  if (all.kernels.empty() && (kernel_times(all.times).empty() || !chosen.kernels.empty())) {
     if (run.ending.failure && (!missing || chosen.tune)) return program_failed;
     if (run.is_cut_short) return cannot_profile;
     throw error(no_launches(chosen));

@@ -146,6 +146,9 @@ table_rows transfer_times(const run_times& times) {
 }
 
 std::string time_summary(const run_times& times) {
+  if (times.kernel_seconds() == 0)
+    return concat("The run took ", in_milliseconds(times.seconds),
+                  " ms. No kernel's time is known.");
   return concat("Kernels took ", in_milliseconds(times.kernel_seconds()), " ms, ",
                 percent(times.kernel_seconds() / times.seconds), " of a run of ",
                 in_milliseconds(times.seconds), " ms.");

@@ -78,14 +78,14 @@ class launch_trial {
     for (std::size_t round = 0; round < most_rounds; ++round) {
       if (round >= least_rounds && std::chrono::steady_clock::now() > end) break;
       limit_time(first_seconds_);
-      std::vector<std::pair<contestant*, handle<cl_event>>> runs;
+      std::vector<std::pair<contestant*, timed_command>> runs;
       for (std::size_t turn = 0; turn < contestants_.size(); ++turn) {
         contestant& each = contestants_[(round + turn) % contestants_.size()];
         if (!each.variant) continue;
         if (first_seconds_ < short_launch) (void)each.variant->run();
         runs.emplace_back(&each, each.variant->run());
       }
-      for (const auto& [each, done] : runs) each->times.push_back(seconds_of(done));
+      for (const auto& [each, done] : runs) each->times.push_back(done.seconds());
     }
   }
 
@@ -113,7 +113,7 @@ class launch_trial {
 
   double checking_run(contestant& each) const {
     limit_time(first_seconds_);
-    const double seconds = seconds_of(each.variant->run());
+    const double seconds = each.variant->run().seconds();
     if (seconds > long_launch) each.times.push_back(seconds);
     return seconds;
   }
@@ -132,8 +132,12 @@ class launch_trial {
       const std::span<const std::byte> records = memory_.whole(index);
       const handle<cl_mem> from = device_.buffer(records);
       const handle<cl_mem> to = device_.buffer(records);
-      seconds += seconds_of(device_.copy(from.get(), to.get(), records.size()));
-      seconds += seconds_of(device_.copy(to.get(), from.get(), records.size()));
+      const auto copying = [&](const handle<cl_mem>& a, const handle<cl_mem>& b) {
+        return device_.timed([&] { return device_.copy(a.get(), b.get(), records.size()); })
+            .seconds();
+      };
+      seconds += copying(from, to);
+      seconds += copying(to, from);
     }
     return seconds;
   }

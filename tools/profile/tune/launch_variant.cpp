@@ -135,19 +135,21 @@ void launch_variant::bind(std::span<const bound_parameter> parameters) {
   }
 }
 
-handle<cl_event> launch_variant::run() const {
+timed_command launch_variant::run() const {
   for (const replay_buffer* each : buffers_) {
     if (each->pristine)
       device_.copy(each->pristine.get(), each->working.get(), each->initial.size());
   }
   const captured_launch& range = *launch_.captured;
-  cl_event done = nullptr;
-  check(clEnqueueNDRangeKernel(
-            device_.queue(), kernel_.get(), static_cast<cl_uint>(range.dimensions),
-            launch_.offset.data(), range.global.data(),
-            range.local == extent{} ? nullptr : range.local.data(), 0, nullptr, &done),
-        "launching");
-  return handle(done);
+  return device_.timed([&] {
+    cl_event done = nullptr;
+    check(clEnqueueNDRangeKernel(
+              device_.queue(), kernel_.get(), static_cast<cl_uint>(range.dimensions),
+              launch_.offset.data(), range.global.data(),
+              range.local == extent{} ? nullptr : range.local.data(), 0, nullptr, &done),
+          "launching");
+    return handle(done);
+  });
 }
 
 launch_outputs launch_variant::read_outputs(bool skips_const) {

@@ -53,7 +53,7 @@ class launch_variant {
                  replay_device& device);
 
   /// Restores the buffers that kernels are known to change, and enqueues the kernel.
-  [[nodiscard]] handle<cl_event> run() const;
+  [[nodiscard]] timed_command run() const;
   /// Call after a run, before any other. A kernel may cast const away, so only one that has been
   /// seen to leave its const inputs alone may skip them.
   launch_outputs read_outputs(bool skips_const);

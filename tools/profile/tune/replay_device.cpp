@@ -8,6 +8,7 @@
 #include "schema/text.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 
 namespace clsoa::profiler {
@@ -39,6 +40,10 @@ replay_device::replay_device(const std::string& captured_name, std::string folde
   context_ = create("creating a context", clCreateContext, nullptr, 1U, &device_, nullptr, nullptr);
   queue_ = create("creating a queue", clCreateCommandQueue, context_.get(), device_,
                   cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+  // Older versions of rusticl say that every command takes a nanosecond.
+  const std::vector<std::byte> zeros(std::size_t{1} << 20);
+  has_clock_ =
+      timed_command{copy(buffer(zeros).get(), buffer(zeros).get(), zeros.size())}.seconds() > 1e-8;
 }
 
 const program_text& replay_device::text_of(const captured_program& program,
@@ -119,8 +124,19 @@ handle<cl_event> replay_device::copy(cl_mem from, cl_mem to, std::size_t size) c
   return handle(done);
 }
 
-double seconds_of(const handle<cl_event>& command) {
-  cl_event raw = command.get();
+timed_command replay_device::timed(const std::function<handle<cl_event>()>& enqueue) const {
+  if (has_clock_) return {enqueue()};
+  check(clFinish(queue()), "running a command");
+  const auto start = std::chrono::steady_clock::now();
+  handle<cl_event> done = enqueue();
+  check(clFinish(queue()), "running a command");
+  return {std::move(done),
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+}
+
+double timed_command::seconds() const {
+  if (host_seconds > 0) return host_seconds;
+  cl_event raw = done.get();
   check(clWaitForEvents(1, &raw), "running a command");
   const auto at = [&](cl_profiling_info what) {
     return query<cl_ulong>(clGetEventProfilingInfo, raw, what);

@@ -4,6 +4,7 @@
 #include "observation.hpp"
 #include "runtime/status.hpp"
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -17,6 +18,15 @@ struct program_text {
   std::string source;
   std::string options;
   friend auto operator<=>(const program_text&, const program_text&) = default;
+};
+
+/// An enqueued command whose time is wanted.
+struct timed_command {
+  handle<cl_event> done;
+  double host_seconds = 0;  ///< Zero unless the driver has no clock.
+
+  /// Waits for the command.
+  [[nodiscard]] double seconds() const;
 };
 
 /// The device on which launches are timed. Every failure of its driver throws clsoa::error.
@@ -38,6 +48,8 @@ class replay_device {
   [[nodiscard]] handle<cl_mem> buffer(std::span<const std::byte> contents) const;
   void read(cl_mem from, std::span<std::byte> to) const;
   handle<cl_event> copy(cl_mem from, cl_mem to, std::size_t size) const;
+  /// It waits only if the command must be timed on the host.
+  timed_command timed(const std::function<handle<cl_event>()>& enqueue) const;
 
  private:
   std::vector<std::uint64_t> run_probe(const program_text& text, const std::string& name,
@@ -48,12 +60,10 @@ class replay_device {
   cl_device_id device_;
   handle<cl_context> context_;
   handle<cl_command_queue> queue_;
+  bool has_clock_ = true;
   std::map<std::string, program_text> texts_;  ///< By the encoded program.
   std::map<program_text, std::unique_ptr<source_reader>> readers_;
   std::map<program_text, handle<cl_program>> programs_;
 };
-
-/// Waits for the command.
-double seconds_of(const handle<cl_event>& command);
 
 }  // namespace clsoa::profiler

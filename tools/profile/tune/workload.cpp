@@ -51,6 +51,13 @@ std::vector<const macro_record*> macro_records_in(std::span<const capture> files
   return known;
 }
 
+bool lacks_members(const capture& file) {
+  return file.version == 1 && std::ranges::any_of(file.launches, [](const captured_launch& each) {
+           return std::ranges::any_of(
+               each.records, [](const record_layout& record) { return !record.name.empty(); });
+         });
+}
+
 /// The launches that are taken also stand for those that are not.
 std::vector<weighted_launch> heaviest_launches(std::vector<saved_launch> saved,
                                                replay_device& device,
@@ -133,6 +140,10 @@ workload choose_workload(std::span<const capture> files, std::span<const std::st
           concat("Kernel ", key.first, " is not tuned: ", message_of(failure), '.'));
     }
   }
+  if (std::ranges::any_of(files, lacks_members))
+    result.notes.emplace_back(
+        "A capture of format 1 does not describe the records of macro kernels, so those are not "
+        "tuned.");
   std::ranges::stable_sort(result.launches, std::greater<>(), &weighted_launch::seconds);
   for (const weighted_launch& each : result.launches) add_to_records(each, result.records);
   for (const weighted_launch& each : result.launches) {
