@@ -33,14 +33,13 @@ replay_buffer* launch_memory::buffer(std::size_t input, const device_layout* lay
                                      std::size_t column) {
   const launch_input& given = launch_.inputs[input];
   if (given.ran != nullptr && given.records == 0) return nullptr;
-  const bool was_captured = layout == given.ran && !given.columns[column].empty();
   if (is_one_buffer(layout)) layout = nullptr;
   replay_buffer& buffer = buffers_[{input, layout, column}];
   if (buffer.working) return &buffer;
   buffer = {input, layout, column};
-  if (was_captured) {
-    buffer.initial = given.columns[column];
-  } else if (layout == nullptr) {
+  // Even the columns that ran are made again. A CPU is slowed by whatever denormal numbers were
+  // left in their spare lanes, which would favour every other layout.
+  if (layout == nullptr) {
     buffer.initial = whole(input);
   } else {
     buffer.initial = buffer.made = split_column(*layout, column, whole(input));
