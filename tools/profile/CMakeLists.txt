@@ -109,6 +109,7 @@ add_library(oclgrind-plugin MODULE
 )
 set_target_properties(oclgrind-plugin PROPERTIES UNITY_BUILD ON)
 target_compile_features(oclgrind-plugin PRIVATE cxx_std_20)
+target_compile_definitions(oclgrind-plugin PRIVATE CL_TARGET_OPENCL_VERSION=300)  # As Oclgrind does.
 # Oclgrind has no type information for its classes.
 target_compile_options(oclgrind-plugin PRIVATE -fno-rtti -fvisibility=hidden)
 target_include_directories(oclgrind-plugin

@@ -81,6 +81,7 @@ findings simulated(const options& chosen) {
 findings captured(const options& chosen, bool has_oclgrind) {
   if (chosen.program.empty()) {
     std::vector<capture> files;
+    files.reserve(chosen.replay.size());
     for (const std::string& path : chosen.replay) files.push_back(whole_capture(path));
     return {report_on(files, chosen, has_oclgrind), {}};
   }
