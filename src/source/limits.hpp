@@ -38,6 +38,9 @@ inline constexpr limit member_limit{1 << 16, "members in a struct"};
 inline constexpr limit call_depth_limit{64, "levels of calls"};
 /// A function counts again for each combination of containers and members that it is given.
 inline constexpr limit traced_limit{1 << 22, "expressions in the functions that a kernel calls"};
+/// A function counts again for each call. The driver would take minutes to build more.
+inline constexpr limit inlined_limit{1 << 18,
+                                     "expressions in a kernel once its functions are inlined"};
 inline constexpr limit pass_limit{32, "steps by which a value passes to an earlier statement"};
 /// An expression counts again for each rewritten expression that encloses it.
 inline constexpr limit rewritten_limit{1 << 27, "bytes of rewritten expressions"};

@@ -109,7 +109,10 @@ std::string_view column_access::byte_copy_function(std::size_t size, std::size_t
   known = names_.take(wanted);
   const std::string statement = copy_statement(
       concat("((", global_pointer(aliasing_type(unit_name(unit), unit), !writes), ")column)[k]"),
-      concat("((private ", aliasing_type(unit_name(unit), 1), "*)object)[k]"), writes);
+      // Without the extent, Oclgrind takes this for an index into the struct's first array.
+      concat("(*(private ", aliasing_type(unit_name(unit), 1), " (*)[", size / unit,
+             "])object)[k]"),
+      writes);
   define(concat("void ", known, "(private uchar* object, ", global_pointer("uchar", !writes),
                 " column)"),
          counted_loop("k", size / unit, statement));

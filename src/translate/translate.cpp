@@ -45,6 +45,17 @@ bound_parameters bind_parameters(program_index& program, const source::function&
   return result;
 }
 
+/// Each function comes after those that it calls.
+void require_inlinable(std::span<const traced_function* const> functions,
+                       const source::token& where) {
+  std::map<const traced_function*, std::size_t> sizes;
+  for (const traced_function* const each : functions) {
+    std::size_t& size = sizes[each] = each->body->expressions.size();
+    for (const auto& call : each->callees) size += sizes.at(call.second);
+    require_within(source::inlined_limit, size, where);
+  }
+}
+
 /// `kind` is `reference::reads` or `reference::writes`.
 bool accesses_structs(std::span<const traced_function* const> functions, bool reference::*kind) {
   return std::ranges::any_of(functions, [&](const traced_function* each) {
@@ -67,6 +78,7 @@ translated_kernel translate_kernel(const source::translation_unit& unit,
   column_access columns(std::move(bound.containers), names);
   rewriting_context context{program, columns, traced};
   const std::vector<const traced_function*> functions = with_callees(traced);
+  require_inlinable(functions, program.token(kernel.head.first));
   for (const traced_function* const each : functions) {
     context.containers_tested_for_null.insert(each->containers_tested_for_null.begin(),
                                               each->containers_tested_for_null.end());

@@ -102,3 +102,15 @@ TEST_CASE("a store of a struct after a private pointer has moved is noted") {
   CHECK_FALSE(is_noted("clear(t.v); a[0].n = t.v[1];"));
   CHECK_FALSE(is_noted("t.v[t.n] = 0; *a++ = t;"));
 }
+
+TEST_CASE("a kernel that inlining would make huge is refused") {
+  std::string text = "typedef struct { int a, b; } T; void f0(global T* p) { ++p->a; }\n";
+  for (int level = 1; level <= 30; ++level) {
+    text += concat("void f", level, "(global T* p) { f", level - 1, "(p); f", level - 1,
+                   "(p + 1); }\n");
+  }
+  const reading program(text + "kernel void k(global T* p) { f30(p); }");
+  const auto result = translate(*program.operator->(), "k", record_parameters(program, "columns"));
+  REQUIRE(std::holds_alternative<source::diagnostic>(result));
+  CHECK(std::get<source::diagnostic>(result).text().find("inlined") != std::string::npos);
+}

@@ -36,7 +36,7 @@ class lifetime_token {
  public:
   lifetime_token() = default;
   lifetime_token(const lifetime_token& /*other*/) noexcept {}
-  // NOLINTNEXTLINE(cert-oop54-cpp): nothing is assigned.
+  // NOLINTNEXTLINE(cert-oop54-cpp,bugprone-unhandled-self-assignment): nothing is assigned.
   lifetime_token& operator=(const lifetime_token& /*other*/) noexcept { return *this; }
   ~lifetime_token() = default;
 

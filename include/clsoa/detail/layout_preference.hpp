@@ -20,7 +20,8 @@ class layout_preference {
 
   layout_preference() = default;
   layout_preference(const layout_preference& other) noexcept { *this = other; }
-  // NOLINTNEXTLINE(cert-oop54-cpp): assigning each member to itself is harmless.
+  // NOLINTNEXTLINE(cert-oop54-cpp,bugprone-unhandled-self-assignment): assigning each member to
+  // itself is harmless.
   layout_preference& operator=(const layout_preference& other) noexcept {
     asked = other.asked;
     chosen = other.chosen.load();
