@@ -10,3 +10,16 @@ typedef ptrdiff_t clsoa_index;
 // has been stored. No buffer begins at the very end of memory, so this store never happens.
 #define CLSOA_NEVER(column) (~(size_t)(column) < 256)
 #define CLSOA_ESCAPE(column) *(global volatile ulong*)(column) = (ulong)(column)
+
+// If a struct begins with an array of bytes, Oclgrind would take each offset for an index into
+// that.
+#ifdef CLSOA_IN_OCLGRIND
+#define CLSOA_BYTES(object)                                \
+  ({                                                       \
+   private                                                 \
+    uchar* volatile clsoa_bytes = (private uchar*)&object; \
+    clsoa_bytes;                                           \
+  })
+#else
+#define CLSOA_BYTES(object) (private uchar*)&object
+#endif

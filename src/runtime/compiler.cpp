@@ -13,7 +13,8 @@ std::string with_usual_options(const capabilities& caps, std::string_view option
   const bool asks_for_1_2 =
       version == language::version_1_2 && options.find("-cl-std=") == std::string::npos;
   return concat("-cl-kernel-arg-info", asks_for_1_2 ? " -cl-std=CL1.2" : "",
-                caps.is_rusticl ? " -DCLSOA_AVOID_COPIES" : "", options.empty() ? "" : " ",
+                caps.is_rusticl ? " -DCLSOA_AVOID_COPIES" : "",
+                caps.is_simulator ? " -DCLSOA_IN_OCLGRIND" : "", options.empty() ? "" : " ",
                 options);
 }
 

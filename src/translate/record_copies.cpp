@@ -33,7 +33,7 @@ std::string counted_loop(std::string_view counter, std::size_t count, std::strin
 std::string column_access::copy(const reference& object, const position& at,
                                 std::string_view variable, column_uses& uses) {
   const target& to = object.to;
-  const std::string bytes = concat("((private uchar*)&", variable, ", ");
+  const std::string bytes = concat("(CLSOA_BYTES(", variable, "), ");
   if (to.is_inner) {
     return concat(byte_copy_function(to.type->size, alignment_of(to), object.writes), bytes,
                   address(to, at, object.writes, uses), ')');
@@ -109,10 +109,7 @@ std::string_view column_access::byte_copy_function(std::size_t size, std::size_t
   known = names_.take(wanted);
   const std::string statement = copy_statement(
       concat("((", global_pointer(aliasing_type(unit_name(unit), unit), !writes), ")column)[k]"),
-      // Without the extent, Oclgrind takes this for an index into the struct's first array.
-      concat("(*(private ", aliasing_type(unit_name(unit), 1), " (*)[", size / unit,
-             "])object)[k]"),
-      writes);
+      concat("((private ", aliasing_type(unit_name(unit), 1), "*)object)[k]"), writes);
   define(concat("void ", known, "(private uchar* object, ", global_pointer("uchar", !writes),
                 " column)"),
          counted_loop("k", size / unit, statement));

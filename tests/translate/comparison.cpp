@@ -1,6 +1,6 @@
 #include "translate/comparison.hpp"
 
-#include "runtime/runtime.hpp"
+#include "runtime/compiler.hpp"
 
 #include <cstring>
 #include <random>
@@ -63,7 +63,8 @@ class launch {
  public:
   launch(const std::string& text, const std::string& options) {
     const cl::Program program(queue_.context(), text);
-    const cl_int status = program.build(("-cl-std=CL1.2 " + options).c_str());
+    const cl_int status =
+        program.build(with_usual_options(detail::access::core(queue_)->caps(), options).c_str());
     INFO(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queue_.device()));
     REQUIRE(status == CL_SUCCESS);
     kernel_ = cl::Kernel(program, "k");
