@@ -1,8 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(clsoa VERSION 0.1.0 LANGUAGES CXX
+
+file(STRINGS include/clsoa/version.hpp version_parts REGEX "^#define CLSOA_VERSION_")
+list(TRANSFORM version_parts REPLACE ".* " "")
+list(JOIN version_parts "." version)
+project(clsoa VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Plain structs on the host, one buffer per field in OpenCL kernels")
 
-option(CLSOA_BUILD_PROFILER "Build clsoa-profile (it needs Oclgrind to analyse)" ${PROJECT_IS_TOP_LEVEL})
+option(CLSOA_BUILD_PROFILER "Build clsoa-profile (it needs Oclgrind to analyse accesses)" ${PROJECT_IS_TOP_LEVEL})
 option(CLSOA_BUILD_MPI "Build clsoa::mpi, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(CLSOA_UNITY_BUILD "Compile each layer of the library as one unit, which is quicker" ON)
 option(CLSOA_BUILD_TESTS "Build the tests (needs Catch2 2 or 3)" OFF)

@@ -30,10 +30,13 @@ install_packages() {
   fi
   echo "Installing missing packages: ${missing[*]}" >&2
   ((EUID == 0)) || as_root=(sudo)
-  { "${as_root[@]}" apt-get update -qq &&
-      "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}"; } >&2 ||
-    echo "Could not install them; going on without." >&2
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  # One name that apt does not know would keep it from installing any of the others.
+  for package in "${missing[@]}"; do
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "$package" >&2 ||
+      echo "Could not install $package; going on without it." >&2
+  done
 }
 
 # build PRESET [TARGET...] builds into $root/build/PRESET.

@@ -21,7 +21,9 @@
 #include <clsoa/queue.hpp>
 #include <clsoa/record_traits.hpp>
 #include <clsoa/soa_vector.hpp>
+#include <clsoa/sort_order.hpp>
 #include <clsoa/struct_of_arrays.hpp>
 #include <clsoa/transfer_counts.hpp>
 #include <clsoa/vec.hpp>
 #include <clsoa/vector_traits.hpp>
+#include <clsoa/version.hpp>

@@ -99,7 +99,8 @@ chunking algorithm_context::even_chunks(std::size_t records, std::size_t per_com
                                         std::size_t step, std::size_t most_per_item) const {
   const bool serial = path_ == device_path::serial;
   const std::size_t grain = tuning.largest_group * (serial ? 64 : step);
-  const std::size_t even = records / (per_compute_unit * on_->caps().compute_units) + 1;
+  const std::size_t even =
+      records / ((serial ? 8 : per_compute_unit) * on_->caps().compute_units) + 1;
   // llvmpipe silently ends a work-item's loops after 65,535 turns in all.
   const std::size_t most =
       serial ? most_per_item : std::min<std::size_t>(most_per_item, 1024) * tuning.largest_group;

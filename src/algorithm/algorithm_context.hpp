@@ -99,12 +99,10 @@ class algorithm_context {
                                        std::size_t most_per_item = usual_most_per_item) const {
     return even_chunks(records, 8, 16, most_per_item);
   }
-  /// Twice as many on a GPU, for kernels of which few work-groups run at once. Each
-  /// work-item gets a multiple of `step` records.
-  [[nodiscard]] chunking medium_chunks(std::size_t records, std::size_t step,
-                                       std::size_t most_per_item) const {
-    return even_chunks(records, path_ == device_path::serial ? 8 : 16, step, most_per_item);
-  }
+  /// As `coarse_chunks`, but a GPU gets about `per_compute_unit` chunks for each of those, and each
+  /// of its work-items a multiple of `step` records.
+  [[nodiscard]] chunking even_chunks(std::size_t records, std::size_t per_compute_unit,
+                                     std::size_t step, std::size_t most_per_item) const;
 
   [[nodiscard]] group_kernel kernel(const std::string& name, const program_text& text) const;
   /// For a text that is slow to make. `describe` is called only if `key` is new.
@@ -130,8 +128,6 @@ class algorithm_context {
   }
 
  private:
-  [[nodiscard]] chunking even_chunks(std::size_t records, std::size_t per_compute_unit,
-                                     std::size_t step, std::size_t most_per_item) const;
   void read_bytes(const scratch& buffer, std::span<std::byte> to) const;
 
   runtime_ptr on_;

@@ -35,8 +35,9 @@ class condition_results {
     for (std::size_t first = 0; first < records.size(); first += tuning.window) {
       window& part = windows_.emplace_back();
       part.records = {first, std::min(tuning.window, records.size() - first)};
-      part.chunks = keeps_flags ? context.medium_chunks(part.records.count, 4, test.most_per_item())
-                                : context.coarse_chunks(part.records.count, test.most_per_item());
+      part.chunks = keeps_flags
+                        ? context.even_chunks(part.records.count, 16, 4, test.most_per_item())
+                        : context.coarse_chunks(part.records.count, test.most_per_item());
       if (keeps_flags) part.flags = context.borrow(part.records.count);
       const std::size_t bytes = part.chunks.count * sizeof(cl_uint);
       part.chunk_matches = keeps_flags ? context.borrow(bytes) : context.borrow_for_host(bytes);

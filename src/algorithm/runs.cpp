@@ -87,9 +87,10 @@ class run_reduction {
     }
     // Signed overflow is undefined, and unsigned sums have the same bits.
     if (how == operation(reduction::sum)) result_.kind = without_sign(result.kind);
+    // Each chunk adds up all those before it, so there are no more than a GPU runs at once.
     // Longer chunks would lose accuracy on a CPU, and be cut short by llvmpipe.
     chunks_ =
-        context.medium_chunks(terms.count, 8, context.path() == device_path::serial ? 65536 : 256);
+        context.even_chunks(terms.count, 4, 8, context.path() == device_path::serial ? 65536 : 256);
     chunk_values_ = context.borrow(chunks_.count * device_size(result));
     chunk_starts_ = context.borrow(chunks_.count * sizeof(cl_uint));
   }

@@ -215,6 +215,21 @@ bool drops_const(std::string_view log) { return contains(log, "discards qualifie
 
 bool has_variadic_macro(std::string_view log) { return contains(log, "error: variadic macros"); }
 
+std::string explain_views(const std::string& log) {
+  if (contains(log, "subscripted value is not an array")) {
+    return "\nA view has a pointer for each field, so v[i].x is written v.x[i], and v[i] is "
+           "written Type_load(v, i)";
+  }
+  constexpr std::string_view undeclared = "use of undeclared identifier '";
+  const std::size_t found = log.find(undeclared);
+  if (found == std::string::npos) return "";
+  const std::size_t first = found + undeclared.size();
+  const std::string name = log.substr(first, log.find('\'', first) - first);
+  return concat("\nIf ", name,
+                " is declared by SOA_PARAMS, the kernel must begin with SOA_VIEW(Type, ", name,
+                ");");
+}
+
 std::string explain_options(const std::string& options, std::span<const prelude_type> types) {
   for (const std::string& macro : source::preprocessor_options_in(options).macros) {
     for (const prelude_type& each : types) {

@@ -31,6 +31,9 @@ bool has_variadic_macro(std::string_view log);
 std::string explain_failure(const std::string& log, std::string_view source,
                             std::span<const prelude_type> types);
 
+/// Advice for a macro kernel that indexes a view as an array of structs, or never declares it.
+std::string explain_views(const std::string& log);
+
 /// Advice if a -D among `options` rewrites a name in the prelude, whose lines its user never sees.
 std::string explain_options(const std::string& options, std::span<const prelude_type> types);
 

@@ -129,12 +129,13 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
   }
   may_drop_const_ = may_drop_const_ || scan.silences_const_error();
   log_ = renumber_log(built.log, skipped);
-  program_ =
-      built.take(concat(label, " for ", in_quotes(owner_->caps().name),
-                        options.empty() ? "" : concat(" with options ", in_quotes(options))),
-                 [&](const std::string& /*log*/) {
-                   return explain_failure(log_, text, types_) + explain_options(options_, types_);
-                 });
+  program_ = built.take(concat(label, " for ", in_quotes(owner_->caps().name),
+                               options.empty() ? "" : concat(" with options ", in_quotes(options))),
+                        [&](const std::string& /*log*/) {
+                          return explain_failure(log_, text, types_) +
+                                 (types_.empty() ? "" : explain_views(log_)) +
+                                 explain_options(options_, types_);
+                        });
   reader_ = make_reader(*owner_, source_, options_);
   private_copies_ = private_memory(types_, scan);
   if (may_drop_const_) {

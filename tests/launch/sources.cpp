@@ -190,3 +190,11 @@ TEST_CASE("a kernel that calls a type by its typedef is told how to name it") {
   check_error([] { (void)clsoa::build<Ray_>("kernel void k(SOA_PARAMS(Ray, rays)) {}"); },
               {"record_traits<Ray_> { static constexpr auto name = \"Ray\"; };"});
 }
+
+TEST_CASE("the usual slips in a macro kernel get a hint") {
+  const auto build = [](const std::string& statements) {
+    (void)clsoa::build<Light>("kernel void k(SOA_PARAMS(Light, lights)) { " + statements + " }");
+  };
+  check_error([&] { build("SOA_VIEW(Light, lights); lights[0].intensity = 1;"); }, {"v.x[i]"});
+  check_error([&] { build("lights.intensity[0] = 1;"); }, {"SOA_VIEW(Type, lights);"});
+}
