@@ -20,7 +20,7 @@ target_link_libraries(clsoa PUBLIC OpenCL::OpenCL Boost::headers
 set_target_properties(clsoa PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Otherwise position-independent code is never inlined, which a launch would pay for.
 target_compile_options(clsoa PRIVATE -fno-semantic-interposition)
-clsoa_embed_kernels(clsoa chain_nvidia convert copy_values expression filter first_in_order gather group
-                    packed_rows prelude radix_key radix_sort reduce run_sum runs scatter sort_nvidia
-                    sweep_nvidia translated type_probe)
+clsoa_embed_kernels(clsoa convert copy_values expression filter gather min_max_element packed_rows
+                    prelude radix_key radix_pass_nvidia radix_sort reduce reduce_by_key run_sum
+                    scatter sort_nvidia translated type_probe wait_for_groups_nvidia work_group)
 clsoa_enable_warnings(clsoa)

@@ -162,7 +162,7 @@ void scatter(const From& from, const Indices& indices, To& to) {
 /// The result has the field's type, but a sum of integer scalars has 64 bits and one of halves is a
 /// float. A sum of vectors of narrower integers is an error if a lane does not fit. `min` and `max`
 /// skip NaNs, and of no records they are an error. With a `clsoa::combine`, the result has the
-/// field's type, or the identity's if that is a wider scalar.
+/// field's type, or for scalars the `std::common_type_t` of the field and the identity.
 template <detail::algorithm::any_container Container, class... FieldThenOperation>
 [[nodiscard]] auto reduce(const Container& records, const FieldThenOperation&... what) {
   static_assert((detail::algorithm::is_reducer<FieldThenOperation> || ...),

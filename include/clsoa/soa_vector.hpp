@@ -19,8 +19,8 @@
 
 namespace clsoa {
 
-/// A `std::vector<T>` whose records kernels see as one buffer for each field. Members without a
-/// comment are `std::vector`'s.
+/// A `std::vector<T>` whose records kernels can take, as structs or as a buffer for each field.
+/// Members without a comment are `std::vector`'s.
 ///
 /// A call that returns a reference, pointer or iterator first reads back what kernels have written,
 /// and a non-const one marks every record as changed. Comparisons read back too. Of the rest, only

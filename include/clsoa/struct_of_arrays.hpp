@@ -28,8 +28,8 @@ struct lasting_span : std::span<T> {
 
 }  // namespace detail
 
-/// Records on a device, one buffer for each field. There is no host copy: every transfer is
-/// explicit. Copying the container copies its columns, on the device.
+/// Records on a device, as structs or as a buffer for each field. There is no host copy: every
+/// transfer is explicit. Copying the container copies its buffers, on the device.
 template <class T>
 class struct_of_arrays : public detail::container_interface<T, detail::array_core> {
   using base = detail::container_interface<T, detail::array_core>;

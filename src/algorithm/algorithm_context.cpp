@@ -1,7 +1,7 @@
 #include "algorithm/algorithm_context.hpp"
 
 #include "algorithm/result_reader.hpp"
-#include "kernels/group.hpp"
+#include "kernels/work_group.hpp"
 #include "launch/build_report.hpp"
 
 #include <algorithm>
@@ -155,7 +155,7 @@ void algorithm_context::read_bytes(const scratch& buffer, std::span<std::byte> t
 std::string first_users_line() { return concat("#line 1 ", in_quotes(source_label), '\n'); }
 
 std::string group_source(std::size_t group_size, std::string_view definitions) {
-  return concat(define("CLSOA_GROUP", group_size), definitions, kernels::group);
+  return concat(define("CLSOA_GROUP", group_size), definitions, kernels::work_group);
 }
 
 }  // namespace clsoa::detail::algorithm

@@ -56,7 +56,7 @@ struct group_kernel {
   std::size_t group_size = 0;
 };
 
-/// The text of one of the library's programs, which follows kernels/group.cl.
+/// The text of one of the library's programs, which follows kernels/work_group.cl.
 struct program_text {
   std::string_view name;  ///< With `definitions`, this tells programs apart.
   std::string definitions;
@@ -139,7 +139,7 @@ class algorithm_context {
 /// The directive that goes before a user's text.
 std::string first_users_line();
 
-/// The start of each program: the definitions, then kernels/group.cl.
+/// The start of each program: the definitions, then kernels/work_group.cl.
 std::string group_source(std::size_t group_size, std::string_view definitions);
 
 /// Runs `work`, and puts "sort of 5 records of Light" in front of any error's message.

@@ -21,8 +21,8 @@ struct expression_form {
   value_type result{};  ///< Of a value.
 };
 
-/// The source is kernels/group.cl with `definitions`, then `before`, the user's text and `after`.
-/// The kernel's last parameters are the pitch, the first `direct_columns` of `uses`, the
+/// The source is kernels/work_group.cl with `definitions`, then `before`, the user's text and
+/// `after`. The kernel's last parameters are the pitch, the first `direct_columns` of `uses`, the
 /// `column_copies` of the other columns if there are any, and each named value.
 struct expression_source {
   std::string definitions;

@@ -3,9 +3,9 @@
 
 #include "kernels/filter.hpp"
 #include "algorithm/expression.hpp"
-#include "algorithm/move.hpp"
-#include "algorithm/replacement.hpp"
-#include "algorithm/values.hpp"
+#include "algorithm/gather_scatter.hpp"
+#include "algorithm/pending_records.hpp"
+#include "algorithm/strided_values.hpp"
 #include "kernels/gather.hpp"
 
 #include <algorithm>
@@ -71,7 +71,7 @@ class condition_results {
   /// Makes the matching records those of `to`.
   void keep_matches(container& to) {
     if (suits_one_kernel() && keep_if_they_fit(to, likely_room(to, records_.size()))) return;
-    replacement result(context_, to, records_.present_layout(), matches());
+    pending_records result(context_, to, records_.present_layout(), matches());
     copy(true, result.allocate(), 0);
     result.install();
   }
@@ -104,7 +104,7 @@ class condition_results {
   /// This saves a launch, and waits for the device only after all the work has been enqueued.
   bool keep_if_they_fit(container& to, std::size_t room) {
     window& all = windows_.front();
-    replacement result(context_, to, records_.present_layout(), room);
+    pending_records result(context_, to, records_.present_layout(), room);
     const device_columns& target = result.allocate();
     std::optional<device_access> from(std::in_place, records_, context_.on(), *target.layout,
                                       access_mode::read);
@@ -134,8 +134,8 @@ std::size_t erase_matches(const algorithm_context& context, container& records,
                           const expression& condition) {
   condition_results found(context, records, condition, true);
   if (found.matches() > 0) {
-    replacement result(context, records, records.present_layout(),
-                       records.size() - found.matches());
+    pending_records result(context, records, records.present_layout(),
+                           records.size() - found.matches());
     found.copy(false, result.allocate(), 0);
     result.install();
   }
@@ -201,7 +201,7 @@ std::size_t partition(container& records, const expression& condition) {
     const algorithm_context context({&records});
     condition_results found(context, records, condition, true);
     if (found.matches() > 0 && found.matches() < records.size()) {
-      replacement result(context, records, records.present_layout(), records.size());
+      pending_records result(context, records, records.present_layout(), records.size());
       const device_columns& parted = result.allocate();
       found.copy(true, parted, 0);
       found.copy(false, parted, found.matches());

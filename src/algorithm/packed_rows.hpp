@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithm/move.hpp"
+#include "algorithm/gather_scatter.hpp"
 
 namespace clsoa::detail::algorithm {
 

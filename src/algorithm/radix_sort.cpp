@@ -3,9 +3,9 @@
 #include "algorithm/reduce.hpp"
 #include "kernels/gather.hpp"
 #include "kernels/radix_key.hpp"
+#include "kernels/radix_pass_nvidia.hpp"
 #include "kernels/radix_sort.hpp"
 #include "kernels/sort_nvidia.hpp"
-#include "kernels/sweep_nvidia.hpp"
 
 #include <algorithm>
 #include <array>
@@ -90,10 +90,11 @@ std::optional<group_kernel> one_launch_kernel(const sort_job& job) {
   if (job.context.path() != device_path::nvidia || job.keys.count > most_keys) return std::nullopt;
   const scalar kind = job.keys.type.kind;
   const group_kernel kernel = job.context.kernel(
-      "sort", {"sort_nvidia",
-               concat(key_macros(kind), define("MOST_EACH", most_keys_per_item(kind)),
-                      define("LOOK", 4), define("INDEX", "uint")),
-               {kernels::radix_key, kernels::gather, kernels::sweep_nvidia, kernels::sort_nvidia}});
+      "sort",
+      {"sort_nvidia",
+       concat(key_macros(kind), define("MOST_EACH", most_keys_per_item(kind)), define("LOOK", 4),
+              define("INDEX", "uint")),
+       {kernels::radix_key, kernels::gather, kernels::radix_pass_nvidia, kernels::sort_nvidia}});
   return kernel.group_size == digits ? std::optional(kernel) : std::nullopt;
 }
 

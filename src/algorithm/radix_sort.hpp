@@ -1,7 +1,7 @@
 #pragma once
 
-#include "algorithm/move.hpp"
-#include "algorithm/values.hpp"
+#include "algorithm/gather_scatter.hpp"
+#include "algorithm/strided_values.hpp"
 
 #include <cstddef>
 #include <string>

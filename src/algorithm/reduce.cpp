@@ -1,9 +1,9 @@
 #include "algorithm/reduce.hpp"
 
 #include "algorithm/expression.hpp"
+#include "algorithm/pending_records.hpp"
 #include "algorithm/radix_sort.hpp"
-#include "algorithm/replacement.hpp"
-#include "kernels/first_in_order.hpp"
+#include "kernels/min_max_element.hpp"
 #include "kernels/radix_key.hpp"
 #include "kernels/reduce.hpp"
 #include "layout/grouped_layout.hpp"
@@ -163,7 +163,7 @@ std::size_t first_in_order(const container& records, const operand& key) {
         "first_in_order",
         concat(key_macros(keys.type.kind), define("FLIP", flip_for({keys, key.descending}), "ul"),
                define("CLSOA_SUM", "ulong2"), define("STRIDE", keys.stride)),
-        {kernels::radix_key, kernels::first_in_order, kernels::reduce},
+        {kernels::radix_key, kernels::min_max_element, kernels::reduce},
         sizeof(cl_ulong2)};
     using rank_and_index = std::array<cl_ulong, 2>;
     const chunking chunks = context.coarse_chunks(keys.count);
@@ -183,7 +183,7 @@ void scan(const container& records, container& sums, const operand& term, bool i
     require_summable(terms.type, sum_type);
     require_supported(*context.on(), terms.type, "the field");
     require_supported(*context.on(), sum_type, "the sum");
-    replacement result(context, sums, traits_layout(sums.type()), terms.count);
+    pending_records result(context, sums, traits_layout(sums.type()), terms.count);
     if (terms.count > 0) {
       scan_values(context, terms, sum_type, inclusive, result.allocate().buffers[0].get());
     }

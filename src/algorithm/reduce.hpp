@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithm/values.hpp"
+#include "algorithm/strided_values.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,9 +2,9 @@
 
 #include "algorithm/expression.hpp"
 #include "algorithm/packed_rows.hpp"
+#include "algorithm/pending_records.hpp"
 #include "algorithm/radix_sort.hpp"
 #include "algorithm/reduce.hpp"
-#include "algorithm/replacement.hpp"
 #include "storage/foreign_buffer.hpp"
 
 #include <algorithm>
@@ -87,9 +87,10 @@ class sorted_records {
   scratch take_keys() { return std::move(keys_); }
 
   void install() { result_.install(); }
+  pending_records& result() noexcept { return result_; }
 
  private:
-  replacement result_;
+  pending_records result_;
   scratch keys_;
   cl_mem key_buffer_ = nullptr;
 };
@@ -156,11 +157,10 @@ void sort_by_key(const container& keys, container* sorted_keys, container& recor
 
     key.values.whole_column.reset();
     if (sorted_keys == nullptr) return sorted_records(context, records, {&key, 1}).install();
-    replacement new_keys(context, *sorted_keys, keys.present_layout(), keys.size());
+    pending_records new_keys(context, *sorted_keys, keys.present_layout(), keys.size());
     sorted_records sorted(context, records, {&key, 1}, new_keys.capacity());
     new_keys.supply(0, sorted.take_keys());
-    sorted.install();
-    new_keys.install();
+    install_both(sorted.result(), new_keys);
   });
 }
 
@@ -173,8 +173,14 @@ void sort_by_key(cl_mem keys, scalar kind, bool sorts_keys, container& records, 
                [&] { require_buffer(*context.on(), keys, bytes); });
     const sort_key key{dense_values({kind}, records.size(), keys), descending};
     sorted_records sorted(context, records, {&key, 1});
-    if (sorts_keys) context.on()->stream().copy(sorted.keys(), 0, keys, 0, bytes);
-    sorted.install();
+    if (!sorts_keys) return sorted.install();
+    context.on()->stream().copy(sorted.keys(), 0, keys, 0, bytes);
+    try {
+      sorted.install();
+    } catch (...) {
+      sorted.result().lose();  // The keys are in order now, and the records are not.
+      throw;
+    }
   });
 }
 
@@ -187,7 +193,7 @@ void bin(container& records, container& starts, std::size_t cell_count, const op
                  cell_count);  // Before adding one can overflow.
     const located_values cells = locate_values(context, records, cell);
     require_below(context, cells, cell_count, "cell", "cells");
-    replacement new_starts(context, starts, starts.present_layout(), cell_count + 1);
+    pending_records new_starts(context, starts, starts.present_layout(), cell_count + 1);
     cl_mem start_buffer = new_starts.allocate().buffers[0].get();
 
     sort_key key{cells};
@@ -198,8 +204,8 @@ void bin(container& records, container& starts, std::size_t cell_count, const op
     find_starts(context,
                 dense_values(key.values.type, cells.count, sorted ? sorted->keys() : nullptr),
                 cell_count, start_buffer);
-    new_starts.install();
-    if (sorted) sorted->install();
+    if (!sorted) return new_starts.install();
+    install_both(new_starts, sorted->result());
   });
 }
 

@@ -1,7 +1,7 @@
 #include "codegen/prelude.hpp"
 
 #include "codegen/adopt.hpp"
-#include "codegen/block.hpp"
+#include "codegen/parameter_block.hpp"
 #include "codegen/parameters.hpp"
 #include "codegen/struct_types.hpp"
 #include "codegen/syntax.hpp"

@@ -3,8 +3,8 @@
 #include "launch/argument_checks.hpp"
 #include "launch/layout_choice.hpp"
 #include "launch/struct_binding.hpp"
-#include "layout/block_layout.hpp"
 #include "layout/grouped_layout.hpp"
+#include "layout/parameter_block_layout.hpp"
 #include "schema/text.hpp"
 #include "schema/value_conversion.hpp"
 

@@ -3,7 +3,7 @@
 #include "codegen/prelude.hpp"
 #include "launch/build_report.hpp"
 #include "launch/source_scan.hpp"
-#include "layout/block_layout.hpp"
+#include "layout/parameter_block_layout.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/trace.hpp"
 #include "schema/text.hpp"

@@ -1,6 +1,6 @@
 // Gathering to one rank, and scattering from it. The root's own share never leaves its device.
 
-#include "algorithm/replacement.hpp"
+#include "algorithm/pending_records.hpp"
 #include "mpi/record_exchange.hpp"
 
 #include <clsoa/detail/mpi_core.hpp>
@@ -39,7 +39,7 @@ void redistribute(const collective& call, const container& from, container& to, 
     return announcement{concat(exchange->format().description, " with root ", root), dealt};
   });
 
-  std::optional<algorithm::replacement> result;
+  std::optional<algorithm::pending_records> result;
   const device_columns* fresh = nullptr;
   call.step([&] {
     exchange->expect(without_self(arriving));

@@ -1,7 +1,7 @@
 #include "mpi/record_exchange.hpp"
 
 #include "algorithm/expression.hpp"
-#include "algorithm/values.hpp"
+#include "algorithm/strided_values.hpp"
 #include "kernels/record_exchange.hpp"
 #include "layout/grouped_layout.hpp"
 #include "transfer/tuning.hpp"

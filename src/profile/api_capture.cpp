@@ -1,8 +1,8 @@
 #include "profile/api_capture.hpp"
 
 #include "codegen/source_probe.hpp"
-#include "profile/archive.hpp"
 #include "profile/hash.hpp"
+#include "profile/serialization.hpp"
 #include "profile/source_files.hpp"
 
 #include <algorithm>

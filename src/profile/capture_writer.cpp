@@ -1,7 +1,7 @@
 #include "profile/capture_writer.hpp"
 
-#include "profile/archive.hpp"
 #include "profile/hash.hpp"
+#include "profile/serialization.hpp"
 #include "runtime/backoff.hpp"
 
 #include <algorithm>

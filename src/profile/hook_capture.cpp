@@ -1,7 +1,7 @@
 #include "profile/hook_capture.hpp"
 
-#include "profile/archive.hpp"
 #include "profile/launch_facts.hpp"
+#include "profile/serialization.hpp"
 #include "runtime/scope_exit.hpp"
 
 namespace clsoa::detail {

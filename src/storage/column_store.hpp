@@ -3,7 +3,7 @@
 #include "coherence/lost_ranges.hpp"
 #include "storage/access_order.hpp"
 #include "storage/column_mappings.hpp"
-#include "storage/kernel_holds.hpp"
+#include "storage/set_args_buffers.hpp"
 #include "transfer/device_columns.hpp"
 
 #include <atomic>
@@ -32,7 +32,7 @@ class column_store {
   [[nodiscard]] const std::shared_ptr<lost_ranges>& lost() const noexcept { return lost_; }
   [[nodiscard]] access_order& order() noexcept { return order_; }
   [[nodiscard]] column_mappings& mappings() noexcept { return mappings_; }
-  [[nodiscard]] kernel_holds& holds() noexcept { return holds_; }
+  [[nodiscard]] set_args_buffers& holds() noexcept { return holds_; }
   [[nodiscard]] transfer_meter& meter() noexcept { return meter_; }
 
   /// The program now has a buffer. It may use that at any time, so the buffers must stay.
@@ -76,7 +76,7 @@ class column_store {
   std::shared_ptr<lost_ranges> lost_;
   transfer_meter meter_;
   column_mappings mappings_;
-  kernel_holds holds_;
+  set_args_buffers holds_;
   std::atomic<bool> is_exposed_{false};
   std::atomic<std::size_t> open_accesses_{0};
   std::mutex layout_mutex_;

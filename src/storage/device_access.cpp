@@ -104,11 +104,16 @@ void device_access::commit_after(const std::function<void()>& enqueue) {
     enqueue();
   } catch (...) {
     if (log.now() == before || copy_) throw;
-    note_written();
-    store_->lost()->lose(uses_, range_, status_of(std::current_exception()));
+    lose(status_of(std::current_exception()));
     throw;
   }
   commit();
+}
+
+void device_access::lose(cl_int cause) const {
+  if (!store_) return;
+  note_written();
+  store_->lost()->lose(uses_, range_, cause);
 }
 
 event device_access::commit_in_background(const transfer& job) {

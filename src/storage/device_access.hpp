@@ -61,6 +61,8 @@ class device_access {
   /// Calls `enqueue`, which writes in several commands, and commits. If it throws after the first
   /// command, the records that it was writing are lost.
   void commit_after(const std::function<void()>& enqueue);
+  /// In place of a commit: the records that were to be written are lost.
+  void lose(cl_int cause) const;
   /// Has another thread do `job`, and returns the event of that. If it fails, the records that it
   /// was writing are lost.
   event commit_in_background(const transfer& job);

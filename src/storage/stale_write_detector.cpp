@@ -17,7 +17,7 @@ constexpr std::size_t largest_window = std::size_t{256} << 10;
 
 /// Records that the coherence state knows to be written are not even read, since another thread may
 /// be writing them.
-void undo_into(stale_writes& found, const record_copies& copies, std::byte* records,
+void undo_into(stale_writes& found, const record_snapshot& copies, std::byte* records,
                record_range range, const coherence_state& coherence) {
   coherence.for_each_unwritten(intersection(range, copies.range()), [&](record_range part) {
     const std::optional<changed_field> undone = copies.undo_changes(records, part);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coherence/coherence_state.hpp"
-#include "coherence/record_copies.hpp"
+#include "coherence/record_snapshot.hpp"
 #include "storage/record_digests.hpp"
 
 #include <chrono>
@@ -83,8 +83,8 @@ class stale_write_detector {
   record_range window_;
   clock::time_point window_moved_;
 
-  record_copies wanted_copy_;
-  record_copies copies_;    ///< All of a small vector, or the window of a large one.
+  record_snapshot wanted_copy_;
+  record_snapshot copies_;  ///< All of a small vector, or the window of a large one.
   record_digests digests_;  ///< All of a large vector, while launches are thorough.
 };
 

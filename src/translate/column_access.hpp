@@ -4,8 +4,8 @@
 
 #include "layout/device_layout.hpp"
 #include "translate/name_pool.hpp"
+#include "translate/pointer_index.hpp"
 #include "translate/pointer_trace.hpp"
-#include "translate/position.hpp"
 
 #include <cstddef>
 #include <limits>
@@ -78,7 +78,7 @@ class column_access {
   std::string aliasing_type(const std::string& type, std::size_t alignment);
   void define(std::string_view head, std::string_view body);
 
-  // These are in record_copies.cpp.
+  // These are in record_snapshot.cpp.
   const function_with_columns& copy_function(const target& object, bool writes);
   std::string_view byte_copy_function(std::size_t size, std::size_t alignment, bool writes);
   std::string copy_field(const target& object, const placement& place, bool writes,

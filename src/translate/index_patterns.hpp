@@ -1,7 +1,7 @@
 #pragma once
 
+#include "translate/index_variation.hpp"
 #include "translate/pointer_trace.hpp"
-#include "translate/variation.hpp"
 
 #include <cstdint>
 #include <map>

@@ -2,8 +2,8 @@
 
 // Follows pointers into containers from a kernel's parameters through variables and calls.
 
+#include "translate/pointer_target.hpp"
 #include "translate/program_index.hpp"
-#include "translate/target.hpp"
 
 #include <cstdint>
 #include <map>

@@ -6,8 +6,8 @@
 #include "guarantees/fixtures.hpp"
 #include "launch/build_report.hpp"
 #include "layout/grouped_layout.hpp"
-#include "profile/archive.hpp"
 #include "profile/hash.hpp"
+#include "profile/serialization.hpp"
 #include "profile/source_files.hpp"
 #include "runtime/device_choice.hpp"
 

@@ -1,7 +1,7 @@
 #include "support/layouts.hpp"
 
-#include "layout/block_layout.hpp"
 #include "layout/fingerprint.hpp"
+#include "layout/parameter_block_layout.hpp"
 #include "layout/selection.hpp"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 clsoa_add_test(device_choice NO_DEVICE)
+clsoa_add_test(version NO_DEVICE)
 clsoa_add_test(adopted_queue BOTH_PATHS)
 
 function(clsoa_add_host_api_test name)

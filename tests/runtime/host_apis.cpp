@@ -80,9 +80,3 @@ int main() try { return works() ? 0 : 1; } catch (const std::exception& failure)
   std::puts(failure.what());
   return 1;
 }
-
-TEST_CASE("the library and its headers give one version") {
-  CHECK(clsoa::version() == std::to_string(CLSOA_VERSION / 10000) + '.' +
-                                std::to_string(CLSOA_VERSION / 100 % 100) + '.' +
-                                std::to_string(CLSOA_VERSION % 100));
-}

@@ -109,11 +109,12 @@ void check_every_byte_travels(const std::string& members, Key Owner::*key, const
 
   clsoa::build("typedef struct { " + members + R"( } T;
     kernel void swap(global T* a) {
-      global uchar* bytes = (global uchar*)(a + 2 * get_global_id(0));
-      for (uint k = 0; k < sizeof(T); ++k) {
-        uchar held = bytes[k];
-        bytes[k] = bytes[k + sizeof(T)];
-        bytes[k + sizeof(T)] = held;
+      const uint size = sizeof(T) / sizeof(uint);
+      global uint* words = (global uint*)(a + 2 * get_global_id(0));
+      for (uint k = 0; k < size; ++k) {
+        uint held = words[k];
+        words[k] = words[k + size];
+        words[k + size] = held;
       }
     })")
       .kernel("swap")(count / 2, records);

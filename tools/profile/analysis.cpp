@@ -1,7 +1,7 @@
 #include "analysis.hpp"
 
 #include "advice.hpp"
-#include "profile/archive.hpp"
+#include "profile/serialization.hpp"
 #include "schema/text.hpp"
 
 #include <algorithm>

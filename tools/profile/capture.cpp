@@ -1,7 +1,7 @@
 #include "capture.hpp"
 
-#include "profile/archive.hpp"
 #include "profile/hash.hpp"
+#include "profile/serialization.hpp"
 #include "runtime/scope_exit.hpp"
 #include "schema/text.hpp"
 

@@ -1,7 +1,7 @@
 #include "capturing.hpp"
 
-#include "profile/archive.hpp"
 #include "profile/capture_writer.hpp"
+#include "profile/serialization.hpp"
 #include "runtime/environment.hpp"
 
 #include <fstream>

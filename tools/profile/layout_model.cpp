@@ -2,8 +2,8 @@
 
 #include "coalescing.hpp"
 #include "layout/grouped_layout.hpp"
-#include "profile/archive.hpp"
 #include "profile/hash.hpp"
+#include "profile/serialization.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "simulator.hpp"
 
 #include "process.hpp"
-#include "profile/archive.hpp"
+#include "profile/serialization.hpp"
 #include "profile/source_files.hpp"
 #include "schema/text.hpp"
 

@@ -1,8 +1,8 @@
 #include "tuner.hpp"
 
 #include "process.hpp"
-#include "profile/archive.hpp"
 #include "profile/output_file.hpp"
+#include "profile/serialization.hpp"
 #include "profile/source_files.hpp"
 
 namespace clsoa::profiler {

@@ -4,10 +4,10 @@
 #include "observation.hpp"
 #include "plugin/invocation_control.hpp"
 #include "plugin/launch_recorder.hpp"
-#include "profile/archive.hpp"
 #include "profile/hash.hpp"
 #include "profile/launch_sampler.hpp"
 #include "profile/output_file.hpp"
+#include "profile/serialization.hpp"
 #include "runtime/environment.hpp"
 
 #include <oclgrind/Context.h>

@@ -2,7 +2,7 @@
 
 #include "codegen/view.hpp"
 #include "layout/layout_text.hpp"
-#include "profile/archive.hpp"
+#include "profile/serialization.hpp"
 #include "schema/text.hpp"
 #include "traits_text.hpp"
 

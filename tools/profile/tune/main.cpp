@@ -1,9 +1,9 @@
 // clsoa-tune REQUEST times captured launches under other layouts. clsoa-profile starts it, so that
 // nothing a kernel does can harm the report.
 
-#include "profile/archive.hpp"
 #include "profile/format.hpp"
 #include "profile/output_file.hpp"
+#include "profile/serialization.hpp"
 #include "profile/source_files.hpp"
 #include "tune/record_tuner.hpp"
 

@@ -1,6 +1,6 @@
 #include "tune/replay_device.hpp"
 
-#include "profile/archive.hpp"
+#include "profile/serialization.hpp"
 #include "profile/source_files.hpp"
 #include "replay_source.hpp"
 #include "runtime/device_choice.hpp"

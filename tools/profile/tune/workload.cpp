@@ -1,7 +1,7 @@
 #include "tune/workload.hpp"
 
-#include "profile/archive.hpp"
 #include "profile/format.hpp"
+#include "profile/serialization.hpp"
 #include "schema/text.hpp"
 
 #include <algorithm>

@@ -1,13 +1,13 @@
 // Reductions that keep the records' order. One kernel sums up each chunk, and a second goes through
 // each chunk again with the sum of those before it. On NVIDIA one kernel does both.
 
-#include "kernels/runs.hpp"
+#include "kernels/reduce_by_key.hpp"
 #include "algorithm/expression.hpp"
 #include "algorithm/field_uses.hpp"
+#include "algorithm/pending_records.hpp"
 #include "algorithm/reduce.hpp"
-#include "algorithm/replacement.hpp"
-#include "kernels/chain_nvidia.hpp"
 #include "kernels/run_sum.hpp"
+#include "kernels/wait_for_groups_nvidia.hpp"
 #include "layout/grouped_layout.hpp"
 #include "schema/value_conversion.hpp"
 
@@ -57,7 +57,7 @@ std::string signature_of(const strided_values& values) {
                 ' ', values.alignment, ' ', values.stride, ';');
 }
 
-/// The buffers of kernels/chain_nvidia.cl. They begin as zeros, and serve nothing else.
+/// The buffers of kernels/wait_for_groups_nvidia.cl. They begin as zeros, and serve nothing else.
 class chain_links final : public service {
  public:
   explicit chain_links(runtime& owner)
@@ -132,7 +132,7 @@ class run_reduction {
           .definitions = concat(combining_source(text, result_), key_source(keys_),
                                 define("TERM_STRIDE", terms_.stride),
                                 define("READ_TERM(terms, i)", term), kernels::run_sum),
-          .parts = {is_chained() ? kernels::chain_nvidia : "", kernels::runs},
+          .parts = {is_chained() ? kernels::wait_for_groups_nvidia : "", kernels::reduce_by_key},
           .users_text = text};
     });
   }
@@ -209,15 +209,14 @@ std::size_t reduce_by_key(const container& records, const operand& key, const op
     std::optional<run_reduction> runs;
     if (terms.count > 0) runs.emplace(context, &record_keys, terms, how, result_type);
     for (std::size_t room = likely_room(results, terms.count);;) {
-      replacement new_keys(context, keys, traits_layout(keys.type()), room);
-      replacement new_results(context, results, traits_layout(results.type()), room);
+      pending_records new_keys(context, keys, traits_layout(keys.type()), room);
+      pending_records new_results(context, results, traits_layout(results.type()), room);
       const std::size_t count =
           runs ? runs->write_runs(room, new_keys.allocate()[0], new_results.allocate()[0]) : 0;
       if (count > std::exchange(room, count)) continue;
       new_keys.truncate(count);
       new_results.truncate(count);
-      new_keys.install();
-      new_results.install();
+      install_both(new_keys, new_results);
       return count;
     }
   });

@@ -1,4 +1,4 @@
-#include "algorithm/values.hpp"
+#include "algorithm/strided_values.hpp"
 
 #include "algorithm/expression.hpp"
 #include "kernels/copy_values.hpp"

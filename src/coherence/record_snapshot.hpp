@@ -16,9 +16,9 @@ struct changed_field {
 };
 
 /// Copies of one run of a vector's host records. Each call ignores the records outside that run.
-class record_copies {
+class record_snapshot {
  public:
-  explicit record_copies(const schema& type) : type_(type) {}
+  explicit record_snapshot(const schema& type) : type_(type) {}
 
   [[nodiscard]] record_range range() const noexcept { return range_; }
 

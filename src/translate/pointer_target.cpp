@@ -1,4 +1,4 @@
-#include "translate/target.hpp"
+#include "translate/pointer_target.hpp"
 
 #include "source/type_table.hpp"
 

@@ -1,4 +1,4 @@
-#include "layout/block_layout.hpp"
+#include "layout/parameter_block_layout.hpp"
 
 #include "layout/schema_cache.hpp"
 

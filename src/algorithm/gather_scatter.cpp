@@ -1,8 +1,8 @@
-#include "algorithm/move.hpp"
+#include "algorithm/gather_scatter.hpp"
 
 #include "algorithm/packed_rows.hpp"
+#include "algorithm/pending_records.hpp"
 #include "algorithm/reduce.hpp"
-#include "algorithm/replacement.hpp"
 #include "kernels/gather.hpp"
 #include "kernels/scatter.hpp"
 
@@ -110,7 +110,7 @@ void gather(const container& from, const container& indices, container& to) {
     const algorithm_context context({&from, &indices, &to});
     const index_list list = checked_indices(context, indices, from.size());
     const device_layout& layout = from.present_layout();
-    replacement result(context, to, layout, list.count);
+    pending_records result(context, to, layout, list.count);
     if (list.count > 0) {
       const device_access input(from, context.on(), layout, access_mode::read);
       gather_at_random(context, input.columns(), from.size(), result.allocate(),

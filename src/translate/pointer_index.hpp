@@ -2,7 +2,7 @@
 
 // Which object a pointer points to, as expressions of OpenCL C.
 
-#include "translate/target.hpp"
+#include "translate/pointer_target.hpp"
 
 #include <cstddef>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "translate/variation.hpp"
+#include "translate/index_variation.hpp"
 
 #include <algorithm>
 

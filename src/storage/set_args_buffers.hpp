@@ -18,7 +18,7 @@ using kernel_parameter = std::pair<cl_kernel, cl_uint>;
 
 /// Which of a container's buffers `set_args` has given to kernels. The program may enqueue those
 /// kernels at any time, and clsoa does not see it. Safe to use from several threads.
-class kernel_holds {
+class set_args_buffers {
  public:
   /// The parameter has just been set to these columns, so it has let go of any earlier buffers.
   /// Throws as `verify` does.

@@ -1,4 +1,4 @@
-#include "storage/kernel_holds.hpp"
+#include "storage/set_args_buffers.hpp"
 
 #include "runtime/check_mode.hpp"
 #include "schema/text.hpp"
@@ -7,8 +7,8 @@
 
 namespace clsoa::detail {
 
-void kernel_holds::add(const command_stream& stream, kernel_parameter holder,
-                       std::span<const column_use> uses) {
+void set_args_buffers::add(const command_stream& stream, kernel_parameter holder,
+                           std::span<const column_use> uses) {
   const std::scoped_lock lock(mutex_);
   present_.parameters.insert(holder);
   for (const column_use& use : uses) {
@@ -20,17 +20,17 @@ void kernel_holds::add(const command_stream& stream, kernel_parameter holder,
   std::erase_if(kept_, [](const kept_buffers& each) { return each.held_by.parameters.empty(); });
 }
 
-bool kernel_holds::any() const {
+bool set_args_buffers::any() const {
   const std::scoped_lock lock(mutex_);
   return !present_.parameters.empty();
 }
 
-std::vector<std::size_t> kernel_holds::written_columns() const {
+std::vector<std::size_t> set_args_buffers::written_columns() const {
   const std::scoped_lock lock(mutex_);
   return {present_.written_columns.begin(), present_.written_columns.end()};
 }
 
-void kernel_holds::keep(const command_stream& stream, const device_columns& buffers) {
+void set_args_buffers::keep(const command_stream& stream, const device_columns& buffers) {
   const std::scoped_lock lock(mutex_);
   if (present_.parameters.empty()) return;
   kept_buffers kept{present_, buffers, {}};
@@ -41,7 +41,7 @@ void kernel_holds::keep(const command_stream& stream, const device_columns& buff
   present_ = {};
 }
 
-void kernel_holds::verify(const command_stream& stream) {
+void set_args_buffers::verify(const command_stream& stream) {
   const std::scoped_lock lock(mutex_);
   for (kept_buffers& each : kept_) {
     // A kernel that is never enqueued again must not double the cost of every large readback.
@@ -52,7 +52,7 @@ void kernel_holds::verify(const command_stream& stream) {
   }
 }
 
-void kernel_holds::require_unchanged(const command_stream& stream, kept_buffers& kept) {
+void set_args_buffers::require_unchanged(const command_stream& stream, kept_buffers& kept) {
   std::string changed;
   auto known = kept.digests.begin();
   for (const std::size_t column : kept.held_by.written_columns) {

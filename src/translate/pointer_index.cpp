@@ -1,4 +1,4 @@
-#include "translate/position.hpp"
+#include "translate/pointer_index.hpp"
 
 #include "schema/text.hpp"
 

@@ -1,7 +1,7 @@
-#include "codegen/block.hpp"
+#include "codegen/parameter_block.hpp"
 
 #include "codegen/parameters.hpp"
-#include "layout/block_layout.hpp"
+#include "layout/parameter_block_layout.hpp"
 #include "schema/text.hpp"
 
 namespace clsoa::detail {

@@ -11,12 +11,12 @@ namespace clsoa::detail::algorithm {
 
 /// A container's next records, written beside its present ones. So an output may also be an input,
 /// and a failure before `install` changes nothing.
-class replacement {
+class pending_records {
  public:
   /// The new records are in `layout`. Throws clsoa::error if the device cannot hold `count`
   /// records, or if a column is mapped.
-  replacement(const algorithm_context& context, container& target, const device_layout& layout,
-              std::size_t count);
+  pending_records(const algorithm_context& context, container& target, const device_layout& layout,
+                  std::size_t count);
 
   /// In records; no less than the container has now.
   [[nodiscard]] std::size_t capacity() const noexcept { return fresh_.capacity; }
@@ -31,6 +31,10 @@ class replacement {
 
   /// The container's old buffers become scratch memory.
   void install();
+  /// Installs two results that belong together. If only one can be installed, that one is lost.
+  friend void install_both(pending_records& first, pending_records& second);
+  /// Call it while handling a failure that has left the container out of step with another result.
+  void lose() const;
 
  private:
   const algorithm_context& context_;

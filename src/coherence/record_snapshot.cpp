@@ -1,4 +1,4 @@
-#include "coherence/record_copies.hpp"
+#include "coherence/record_snapshot.hpp"
 
 #include "coherence/ranges.hpp"
 #include "schema/host_record.hpp"
@@ -8,22 +8,22 @@
 
 namespace clsoa::detail {
 
-void record_copies::cover(const std::byte* records, record_range range) {
+void record_snapshot::cover(const std::byte* records, record_range range) {
   const std::size_t kept = range.first == range_.first ? std::min(range.count, range_.count) : 0;
   bytes_.resize(range.count * type_.record_size());
   range_ = range;
   update(records, {range.first + kept, range.count - kept});
 }
 
-void record_copies::update(const std::byte* records, record_range range) noexcept {
+void record_snapshot::update(const std::byte* records, record_range range) noexcept {
   const auto [first, count] = intersection(range, range_);
   const std::size_t size = type_.record_size();
   if (count == 0) return;
   std::memcpy(&bytes_[(first - range_.first) * size], records + first * size, count * size);
 }
 
-std::optional<changed_field> record_copies::undo_changes(std::byte* records,
-                                                         record_range range) const {
+std::optional<changed_field> record_snapshot::undo_changes(std::byte* records,
+                                                           record_range range) const {
   const auto [first, count] = intersection(range, range_);
   if (count == 0) return std::nullopt;
   const std::size_t size = type_.record_size();
