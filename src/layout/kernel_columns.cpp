@@ -124,7 +124,8 @@ kernel_columns make_columns(const struct_match& match, std::string_view text,
     return {.obstacle = "it goes as bytes to a struct of another size"};
   }
   const host_side host(match);
-  const device_layout& bare = grouped_layout(declared, options_for(match, host, text));
+  const std::vector<field_option> options = options_for(match, host, text);
+  const device_layout& bare = grouped_layout(declared, options);
   const auto holds_data = [&](const field& gap) { return host.origin_of(gap).has_value(); };
   const device_layout& for_kernel =
       std::ranges::any_of(declared.padding, holds_data) ? with_padding(bare) : bare;
@@ -152,9 +153,9 @@ kernel_columns make_columns(const struct_match& match, std::string_view text,
       match.is_by_bytes() && &for_kernel != &bare &&
       std::ranges::equal(columns.back().parts, match.host->padding, is_hosts_padding);
   if (shares_padding) columns.pop_back();
-  const device_layout& made = make_layout(*match.host, std::move(columns), std::string(text),
-                                          match.is_by_bytes() && !shares_padding);
-  return {&for_kernel, shares_padding ? &with_padding(made) : &made, has_member_in_padding(match)};
+  const device_layout* const made = &make_layout(*match.host, std::move(columns), std::string(text),
+                                                 match.is_by_bytes() && !shares_padding);
+  return {&for_kernel, shares_padding ? &with_padding(*made) : made, has_member_in_padding(match)};
 }
 
 }  // namespace
