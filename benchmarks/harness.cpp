@@ -78,12 +78,17 @@ void print_table() {
   }
 }
 
-/// Shows progress; the figures come at the end.
+/// Shows each pair of times at once, so that a run that is cut short still gives figures.
 class progress_reporter : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override { return true; }
   void ReportRuns(const std::vector<Run>& runs) override {
-    for (const Run& run : runs) std::cerr << "ran " << run.benchmark_name() << '\n';
+    for (const Run& run : runs) {
+      std::cerr << "ran " << run.benchmark_name();
+      for (const auto& [name, time] : run.counters)
+        std::cerr << ", " << name << ' ' << duration(time);
+      std::cerr << '\n';
+    }
   }
 };
 
