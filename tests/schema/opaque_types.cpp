@@ -110,7 +110,8 @@ void check_every_byte_travels(const std::string& members, Key Owner::*key, const
   clsoa::build("typedef struct { " + members + R"( } T;
     kernel void swap(global T* a) {
       const uint size = sizeof(T) / sizeof(uint);
-      global uint* words = (global uint*)(a + 2 * get_global_id(0));
+      // Mesa 22 loses these stores if the pointer is cast directly.
+      global uint* words = (global uint*)((size_t)a + 2 * get_global_id(0) * sizeof(T));
       for (uint k = 0; k < size; ++k) {
         uint held = words[k];
         words[k] = words[k + size];
