@@ -173,7 +173,13 @@ std::vector<step> algorithm_steps() {
       {"sort_by_key", CALL(auto keys = backwards(); clsoa::sort_by_key(keys, s.on_device)),
        on_device, reversed},
       {"sort_by_key with keys that the program holds",
-       CALL(auto keys = backwards(); (void)keys.buffer(); clsoa::sort_by_key(keys, s.on_device)),
+       [](scene& s) {
+         const auto order = backwards();
+         clsoa::soa_vector<std::uint32_t> keys(s.on_device.get_queue(), order.begin(), order.end());
+         (void)keys.buffer();
+         clsoa::sort_by_key(keys, s.on_device);
+         return true;
+       },
        on_device, reversed},
       {"bin",
        CALL(clsoa::soa_vector<std::uint32_t> starts; clsoa::bin(s.columns, starts, 30012, &T::id)),
