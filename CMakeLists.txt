@@ -6,7 +6,10 @@ list(JOIN version_parts "." version)
 project(clsoa VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Plain structs on the host, one buffer per field in OpenCL kernels")
 
-option(CLSOA_BUILD_PROFILER "Build clsoa-profile (it needs Oclgrind to analyse accesses)" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(CLSOA_BUILD_PROFILER "Build clsoa-profile (it needs Oclgrind to analyse accesses)"
+                       ${PROJECT_IS_TOP_LEVEL} "NOT WIN32" OFF)
+option(CLSOA_BUILD_INFO "Build clsoa-info" ${PROJECT_IS_TOP_LEVEL})
 option(CLSOA_BUILD_MPI "Build clsoa::mpi, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(CLSOA_UNITY_BUILD "Compile each layer of the library as one unit, which is quicker" ON)
 option(CLSOA_BUILD_TESTS "Build the tests (needs Catch2 2 or 3)" OFF)
@@ -31,6 +34,9 @@ include(cmake/warnings.cmake)
 add_subdirectory(src)
 include(cmake/packaging.cmake)
 
+if(CLSOA_BUILD_INFO)
+  add_subdirectory(tools/info)
+endif()
 if(CLSOA_BUILD_PROFILER)
   add_subdirectory(tools/profile)
   if(CLSOA_BUILD_TESTS OR CLSOA_BUILD_BENCHMARKS)

@@ -1,3 +1,6 @@
+if(BUILD_SHARED_LIBS)
+  message(FATAL_ERROR "The benchmarks time internals that a shared library hides; set BUILD_SHARED_LIBS=OFF")
+endif()
 find_package(benchmark REQUIRED)
 
 add_library(bench_harness OBJECT harness.cpp)

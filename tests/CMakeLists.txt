@@ -2,14 +2,16 @@ find_package(Catch2 REQUIRED)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 include(support/skips.cmake)
 
-find_program(CLSOA_OCLGRIND oclgrind)
-if(NOT CLSOA_OCLGRIND)
-  clsoa_add_skipped_test(all.oclgrind "Oclgrind (Debian and Ubuntu: oclgrind)")
-endif()
+if(NOT WIN32)
+  find_program(CLSOA_OCLGRIND oclgrind)
+  if(NOT CLSOA_OCLGRIND)
+    clsoa_add_skipped_test(all.oclgrind "Oclgrind (Debian and Ubuntu: oclgrind)")
+  endif()
 
-find_file(CLSOA_RUSTICL rusticl.icd PATHS /etc/OpenCL/vendors NO_DEFAULT_PATH)
-if(NOT CLSOA_RUSTICL)
-  clsoa_add_skipped_test(all.rusticl "rusticl (Debian and Ubuntu: mesa-opencl-icd)")
+  find_file(CLSOA_RUSTICL rusticl.icd PATHS /etc/OpenCL/vendors NO_DEFAULT_PATH)
+  if(NOT CLSOA_RUSTICL)
+    clsoa_add_skipped_test(all.rusticl "rusticl (Debian and Ubuntu: mesa-opencl-icd)")
+  endif()
 endif()
 
 function(clsoa_skip_without_mpi)
@@ -22,7 +24,7 @@ cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}" CALL clsoa_skip_without_m
 
 add_library(test_support OBJECT support/main.cpp support/skip.cpp support/support.cpp)
 target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(test_support PUBLIC clsoa::clsoa Catch2::Catch2)
+target_link_libraries(test_support PUBLIC clsoa_static Catch2::Catch2)
 clsoa_enable_warnings(test_support)
 
 # What the tests exercise is compiled into the library, so optimising them only slows the build.
@@ -56,13 +58,16 @@ function(clsoa_add_test name)
   target_precompile_headers(${target} REUSE_FROM test_headers)
   clsoa_enable_warnings(${target})
 
-  set(command "${CMAKE_COMMAND}" -E env ${arg_ENVIRONMENT} $<TARGET_FILE:${target}>)
+  set(command "${CMAKE_COMMAND}" -E env ${arg_ENVIRONMENT} ${CMAKE_CROSSCOMPILING_EMULATOR}
+              $<TARGET_FILE:${target}>)
   if(arg_BOTH_PATHS)
     foreach(path shared discrete)
       add_test(NAME ${name}.${path} COMMAND ${command})
       set_tests_properties(${name}.${path} PROPERTIES ENVIRONMENT CLSOA_TRANSFER=${path})
       clsoa_may_skip(${name}.${path})
     endforeach()
+    # The second then finds most of its programs in the driver's cache.
+    set_tests_properties(${name}.discrete PROPERTIES DEPENDS ${name}.shared)
   else()
     add_test(NAME ${name} COMMAND ${command})
     clsoa_may_skip(${name})
@@ -89,7 +94,7 @@ function(clsoa_add_self_check name status text)
   set_tests_properties(self_check.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${text}.*status ${status}\\.")
 endfunction()
 
-set(self_check $<TARGET_FILE:test_self_check>)
+set(self_check ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test_self_check>)
 clsoa_add_self_check(no_assertion 1 "No assertions" ${self_check} "[no_assertion]")
 clsoa_add_self_check(no_test 1 "No test cases matched" ${self_check} "[no_such_tag]")
 clsoa_add_self_check(skip 77 "SKIPPED" ${self_check} "[missing_feature]")
@@ -99,11 +104,20 @@ if(CLSOA_OCLGRIND)
   set_tests_properties(self_check.oclgrind PROPERTIES LABELS oclgrind)
 endif()
 
-# There is a folder for each layer of src/. The last three test the library as a whole.
-foreach(folder schema layout source codegen translate coherence runtime transfer storage launch algorithm
-               guarantees process docs)
+# There is a folder for each layer of src/.
+foreach(folder system schema layout source codegen translate coherence runtime transfer storage launch
+               algorithm)
   add_subdirectory(${folder})
 endforeach()
+# These test the library as a whole. The first two need loader layers, fork and dlopen.
+if(NOT WIN32)
+  add_subdirectory(guarantees)
+  add_subdirectory(process)
+endif()
+add_subdirectory(docs)
+if(CLSOA_BUILD_INFO)
+  add_subdirectory(info)
+endif()
 if(CLSOA_BUILD_PROFILER)
   add_subdirectory(profile)
 endif()

@@ -50,6 +50,10 @@ struct file_name {
   template <class Path>
     requires requires(const Path& path) { std::string(path.c_str()); }
   file_name(const Path& path) : text(path.c_str()) {}
+  /// A path is made of wide characters on Windows.
+  template <class Path>
+    requires requires(const Path& path) { std::wstring(path.c_str()), path.u8string(); }
+  file_name(const Path& path) : text(reinterpret_cast<const char*>(path.u8string().c_str())) {}
 
   std::string text;
 };

@@ -5,6 +5,7 @@
 #include "schema/schema.hpp"
 #include "schema/text.hpp"
 #include "source/build_options.hpp"
+#include "system/files.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -68,8 +69,8 @@ std::string line_of(std::istream&& text, std::size_t number) {
 std::string blamed_text(const location& at, std::string_view source) {
   if (at.file == source_label) return line_of(std::istringstream(std::string(source)), at.line);
   std::error_code ignored;
-  return std::filesystem::is_regular_file(at.file, ignored)
-             ? line_of(std::ifstream(at.file), at.line)
+  return std::filesystem::is_regular_file(path_named(at.file), ignored)
+             ? line_of(std::ifstream(path_named(at.file)), at.line)
              : "";
 }
 

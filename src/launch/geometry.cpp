@@ -2,8 +2,7 @@
 
 #include "schema/text.hpp"
 #include "schema/value_type.hpp"
-
-#include <pthread.h>
+#include "system/process.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -44,11 +43,7 @@ work_size dividing_group(const work_size& global, const group_limits& limits) {
 /// What a new thread can use of its stack, as PoCL's threads can.
 std::size_t thread_stack_bytes() {
   constexpr std::size_t drivers_share = std::size_t{32} << 10;
-  pthread_attr_t defaults;
-  std::size_t bytes = 0;
-  pthread_attr_init(&defaults);
-  pthread_attr_getstacksize(&defaults, &bytes);
-  pthread_attr_destroy(&defaults);
+  const std::size_t bytes = default_stack_size();
   return bytes - std::min(bytes / 2, drivers_share);
 }
 

@@ -1,7 +1,7 @@
 #include "launch/layout_choice.hpp"
 
-#include "runtime/environment.hpp"
 #include "schema/text.hpp"
+#include "system/process.hpp"
 
 #include <clsoa/error.hpp>
 

@@ -8,6 +8,7 @@
 #include "runtime/trace.hpp"
 #include "schema/text.hpp"
 #include "source/build_options.hpp"
+#include "system/files.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -216,9 +217,9 @@ std::shared_ptr<program_state> build_source(runtime_ptr on, std::span<const prel
 std::shared_ptr<program_state> build_path(runtime_ptr on, std::span<const prelude_type> types,
                                           const char* path, std::string_view options) {
   const std::string label = in_quotes(path);
-  const std::string text = read_source_file(path, label);
+  const std::string text = read_source_file(path_named(path), label);
   refuse_nul(text, label);
-  const std::string absolute = std::filesystem::absolute(path).string();
+  const std::string absolute = name_of_path(std::filesystem::absolute(path_named(path)));
   if (absolute.find_first_of("\"\r\n") != std::string::npos) {
     throw error(
         concat(label, ": an OpenCL compiler cannot open a path with a quote or a line break"));

@@ -1,22 +1,13 @@
 #include "launch/source_scan.hpp"
 
 #include "source/file_snapshot.hpp"
+#include "source/keywords.hpp"
 #include "source/lexer.hpp"
 
 #include <algorithm>
 
 namespace clsoa::detail {
 namespace {
-
-bool is_synchronizing_word(std::string_view word) {
-  constexpr std::string_view parts[]{"barrier", "fence", "atomic", "Atomic", "volatile", "__asm"};
-  constexpr std::string_view prefixes[]{"atom_",      "work_group_",   "sub_group_",
-                                        "intel_sub_", "wait_group_",   "__sync",
-                                        "__nvvm",     "__builtin_amd", "__spirv"};
-  return word == "asm" ||
-         std::ranges::any_of(parts, [&](auto each) { return word.find(each) != word.npos; }) ||
-         std::ranges::any_of(prefixes, [&](auto each) { return word.starts_with(each); });
-}
 
 /// `line` begins at `pragma` or `_Pragma`.
 bool is_silencing_pragma(std::span<const source::token> line) {
@@ -47,7 +38,7 @@ void source_scan::add(std::span<const source::token> tokens) {
 }
 
 bool source_scan::may_synchronize() const {
-  return !is_complete_ || std::ranges::any_of(words_, is_synchronizing_word);
+  return !is_complete_ || std::ranges::any_of(words_, source::is_synchronizing_word);
 }
 
 }  // namespace clsoa::detail

@@ -1,7 +1,7 @@
 #include "mpi/collective.hpp"
 #include "runtime/device_choice.hpp"
-#include "runtime/environment.hpp"
 #include "runtime/runtime.hpp"
+#include "system/process.hpp"
 
 #include <clsoa/detail/mpi_core.hpp>
 

@@ -4,31 +4,13 @@
 #include "profile/hash.hpp"
 #include "profile/serialization.hpp"
 #include "profile/source_files.hpp"
+#include "system/process.hpp"
 
 #include <algorithm>
 #include <cstring>
-#include <ctime>
-#include <sstream>
-
-#include <unistd.h>
 
 namespace clsoa::detail {
 namespace {
-
-/// A program may work for long before its first OpenCL call.
-std::chrono::steady_clock::time_point start_of_process() {
-  const auto now = std::chrono::steady_clock::now();
-  const std::string status = read_text("/proc/self/stat").value_or("");
-  std::istringstream words(status.substr(status.rfind(')') + 1));
-  constexpr int words_before_start = 19;
-  std::string skipped;
-  for (int count = 0; count < words_before_start; ++count) words >> skipped;
-  std::uint64_t ticks = 0;
-  timespec uptime{};
-  if (!(words >> ticks) || clock_gettime(CLOCK_BOOTTIME, &uptime) != 0) return now;
-  return now - std::chrono::seconds(uptime.tv_sec) - std::chrono::nanoseconds(uptime.tv_nsec) +
-         std::chrono::milliseconds(ticks * 1000 / sysconf(_SC_CLK_TCK));
-}
 
 extent extent_from(const std::size_t* sizes, std::size_t dimensions, std::uint64_t otherwise) {
   if (sizes == nullptr) return {};
@@ -53,7 +35,9 @@ cl_mem api_capture::argument::buffer() const {
 }
 
 api_capture::api_capture(std::string path, const driver_calls& driver)
-    : driver_(driver), file_(std::move(path), driver_), process_start_(start_of_process()) {}
+    : driver_(driver),
+      file_(std::move(path), driver_),
+      process_start_(std::chrono::steady_clock::now() - process_age()) {}
 
 void api_capture::program_built(cl_program program, const std::string& source,
                                 const std::string& options) {

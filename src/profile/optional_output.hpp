@@ -1,18 +1,17 @@
 #pragma once
 
 #include "schema/text.hpp"
+#include "system/process.hpp"
 
 #include <cstdio>
 #include <exception>
 #include <optional>
 #include <string>
 
-#include <unistd.h>
-
 namespace clsoa::detail {
 
 /// `%p` lets each of several processes have its own file.
-inline std::string with_process_id(std::string path, const std::string& id = concat(getpid())) {
+inline std::string with_process_id(std::string path, const std::string& id = concat(process_id())) {
   if (const std::size_t at = path.rfind("%p"); at != std::string::npos) path.replace(at, 2, id);
   return path;
 }

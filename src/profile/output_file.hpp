@@ -1,6 +1,7 @@
 #pragma once
 
 #include "schema/text.hpp"
+#include "system/files.hpp"
 
 #include <clsoa/error.hpp>
 
@@ -11,9 +12,6 @@
 #include <system_error>
 #include <utility>
 
-#include <fcntl.h>
-#include <unistd.h>
-
 namespace clsoa::detail {
 
 /// A file being written, whose every failure throws clsoa::error. It has no buffer, which a crash
@@ -21,17 +19,16 @@ namespace clsoa::detail {
 class output_file {
  public:
   explicit output_file(std::string path)
-      : path_(std::move(path)),
-        descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+      : path_(std::move(path)), descriptor_(create_file(path_named(path_))) {
     if (descriptor_ < 0) fail();
   }
   output_file(const output_file&) = delete;
   output_file& operator=(const output_file&) = delete;
-  ~output_file() { close(descriptor_); }
+  ~output_file() { close_file(descriptor_); }
 
   void write(std::string_view bytes) {
     while (!bytes.empty()) {
-      const ssize_t done = ::write(descriptor_, bytes.data(), bytes.size());
+      const std::ptrdiff_t done = write_some(descriptor_, bytes);
       if (done < 0 && errno != EINTR) fail();
       if (done > 0) bytes.remove_prefix(static_cast<std::size_t>(done));
     }

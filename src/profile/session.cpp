@@ -5,10 +5,10 @@
 #include "profile/kernel_totals.hpp"
 #include "profile/launch_facts.hpp"
 #include "profile/transfer_totals.hpp"
-#include "runtime/environment.hpp"
 #include "runtime/process_exit.hpp"
 #include "runtime/trace.hpp"
 #include "schema/schema.hpp"
+#include "system/process.hpp"
 
 #include <clsoa/detail/queue_core.hpp>
 #include <clsoa/profile.hpp>
@@ -25,7 +25,7 @@ using std::chrono::steady_clock;
 /// Lets a transfer leave out the building of its kernel.
 thread_local nanoseconds time_compiling{};
 
-std::string this_thread_track() { return concat("thread ", gettid()); }
+std::string this_thread_track() { return concat("thread ", thread_id()); }
 
 struct settings {
   bool prints = environment_flag("CLSOA_PROFILE");

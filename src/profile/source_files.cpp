@@ -2,6 +2,7 @@
 
 #include "schema/text.hpp"
 #include "source/translation_unit.hpp"
+#include "system/files.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -43,8 +44,8 @@ std::optional<std::string_view> directive(std::string_view line, std::string_vie
 
 std::optional<std::string> read_text(const std::string& path) {
   std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
-  const std::ifstream file(path, std::ios::binary);
+  if (!fs::is_regular_file(path_named(path), ignored)) return std::nullopt;
+  const std::ifstream file(path_named(path), std::ios::binary);
   if (!file) return std::nullopt;
   std::ostringstream text;
   text << file.rdbuf();

@@ -1,8 +1,8 @@
 #include "runtime/capabilities.hpp"
 
-#include "runtime/environment.hpp"
 #include "runtime/status.hpp"
 #include "schema/text.hpp"
+#include "system/process.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/environment.hpp"
+#include "system/process.hpp"
 
 #include <atomic>
 #include <cstdio>

@@ -1,18 +1,20 @@
 #include "runtime/fork.hpp"
 
 #include "runtime/trace.hpp"
+#include "system/process.hpp"
 
 #include <clsoa/error.hpp>
-
-#include <pthread.h>
 
 namespace clsoa::detail {
 
 void watch_for_fork() {
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
-    forked = true;
-    active_tracer = nullptr;  // Its files and figures are the parent's.
-  });
+  [[maybe_unused]] static const bool is_watching = [] {
+    on_fork([] {
+      forked = true;
+      active_tracer = nullptr;  // Its files and figures are the parent's.
+    });
+    return true;
+  }();
 }
 
 void refuse_forked_child() {

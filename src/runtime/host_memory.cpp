@@ -1,8 +1,7 @@
 #include "runtime/host_memory.hpp"
 
 #include "schema/value_type.hpp"
-
-#include <sys/mman.h>
+#include "system/pages.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -21,17 +20,13 @@ host_memory allocate_host(std::size_t size, std::size_t record_size) {
 
   const std::align_val_t tag{alignment};
   host_memory result(static_cast<std::byte*>(::operator new(size, tag)), {tag});
-  // Huge pages are quicker to fault in and to pin. It is only advice, so its result is of no
-  // concern.
-  if (alignment >= huge_page) madvise(result.get(), size, MADV_HUGEPAGE);
+  if (alignment >= huge_page) prefer_huge_pages({result.get(), size});
   return result;
 }
 
 void require_host_room(std::size_t size) {
   if (size < (std::size_t{16} << 20)) return;  // Not worth two system calls.
-  void* trial = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (trial == MAP_FAILED) throw std::bad_alloc();
-  munmap(trial, size);
+  if (!can_allocate(size)) throw std::bad_alloc();
 }
 
 }  // namespace clsoa::detail

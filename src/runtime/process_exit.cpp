@@ -1,8 +1,7 @@
 #include "runtime/process_exit.hpp"
 
 #include "runtime/fork.hpp"
-
-#include <unistd.h>
+#include "system/process.hpp"
 
 #include <atomic>
 #include <cstdlib>
@@ -14,10 +13,11 @@ std::atomic<bool> exiting{false};
 std::atomic<void (*)() noexcept> drain_hook{nullptr};
 std::atomic<void (*)() noexcept> report_hook{nullptr};
 
+bool has_no_driver_threads() noexcept { return is_forked_child() || other_threads_were_ended(); }
+
 void begin_exit() noexcept {
   const auto drain = drain_hook.exchange(nullptr);
-  // A forked child has none of the driver's threads to wait for.
-  if (drain != nullptr && !is_forked_child()) {
+  if (drain != nullptr && !has_no_driver_threads()) {
     drain();
     if (const auto report = report_hook.load()) report();
   }
@@ -27,7 +27,7 @@ void begin_exit() noexcept {
 // A thread's own objects are destroyed before any static one, which atexit cannot promise.
 struct main_thread_watch {
   ~main_thread_watch() {
-    if (gettid() == getpid()) begin_exit();
+    if (is_main_thread()) begin_exit();
   }
 };
 
@@ -39,11 +39,11 @@ struct main_thread_watch {
 }  // namespace
 
 bool process_is_exiting() noexcept {
-  return exiting.load(std::memory_order_relaxed) || is_forked_child();
+  return exiting.load(std::memory_order_relaxed) || has_no_driver_threads();
 }
 
 void before_exit(void (*drain)() noexcept) {
-  // This covers exit() called from another thread.
+  // This covers exit() called from another thread, and Windows.
   if (drain_hook.exchange(drain) == nullptr) (void)std::atexit(begin_exit);
 }
 

@@ -1,11 +1,10 @@
 // Which runtimes exist: one for each queue, drained at exit.
 
 #include "runtime/device_choice.hpp"
-#include "runtime/environment.hpp"
 #include "runtime/fork.hpp"
 #include "runtime/process_exit.hpp"
 #include "runtime/runtime.hpp"
-#include "schema/keep_loaded.hpp"
+#include "system/process.hpp"
 
 #include <array>
 #include <mutex>

@@ -1,6 +1,7 @@
 #include "runtime/thread_pool.hpp"
 
-#include <sched.h>
+#include "system/process.hpp"
+
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
@@ -40,14 +41,6 @@ struct pool_job {
 };
 
 namespace {
-
-// Unlike hardware_concurrency, this respects taskset and MPI's binding.
-std::size_t usable_cores() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0
-             ? static_cast<std::size_t>(CPU_COUNT(&allowed))
-             : std::thread::hardware_concurrency();
-}
 
 class thread_pool {
  public:

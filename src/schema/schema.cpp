@@ -1,7 +1,7 @@
 #include "schema/schema.hpp"
 
-#include "schema/keep_loaded.hpp"
 #include "schema/text.hpp"
+#include "system/process.hpp"
 
 #include <clsoa/error.hpp>
 

@@ -3,6 +3,7 @@
 #include "source/build_options.hpp"
 #include "source/errors.hpp"
 #include "source/lexer.hpp"
+#include "system/files.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -41,7 +42,7 @@ file_snapshot::file_snapshot(std::string_view text, std::string_view options,
   std::error_code ignored;
   const fs::path working = fs::current_path(ignored);
   preprocessor_options given = preprocessor_options_in(options);
-  for (const std::string& each : given.folders) folders_.push_back(working / each);
+  for (const std::string& each : given.folders) folders_.push_back(working / path_named(each));
   folders_.push_back(working);
   is_complete_ = !given.names_other_files;
   add("<source>", folder.empty() ? folder : working / folder, std::string(text));
@@ -59,7 +60,8 @@ std::span<source_file* const> file_snapshot::find(const header_name& header,
 bool file_snapshot::is_current() const {
   return std::ranges::all_of(headers_, [](const auto& header) {
     const source_file& file = *header.second;
-    return !file.fault.empty() || read_bytes(file.path, file.text.size() + 1) == file.text;
+    return !file.fault.empty() ||
+           read_bytes(path_named(file.path), file.text.size() + 1) == file.text;
   });
 }
 
@@ -85,7 +87,7 @@ source_file* file_snapshot::header_at(const fs::path& path) {
   // Only the folder is resolved, since a link's own includes are looked for beside the link.
   const fs::path folder = fs::canonical(path.parent_path(), failure);
   if (failure) return nullptr;
-  const auto [entry, is_new] = headers_.try_emplace((folder / path.filename()).string());
+  const auto [entry, is_new] = headers_.try_emplace(name_of_path(folder / path.filename()));
   if (is_new) {
     const std::size_t room = text_size_limit.most - std::min(bytes_, text_size_limit.most);
     add(entry->first, folder, read_bytes(path, room + 1));
@@ -97,10 +99,10 @@ source_file* file_snapshot::header_at(const fs::path& path) {
 std::span<source_file* const> file_snapshot::search(const header_name& header,
                                                     const source_file& includer) {
   const fs::path beside = header.is_angled ? fs::path() : includer.folder;
-  const auto [entry, is_new] = searches_.try_emplace({beside.string(), header.name});
+  const auto [entry, is_new] = searches_.try_emplace({name_of_path(beside), header.name});
   std::vector<source_file*>& found = entry->second;
   const auto look_in = [&](const fs::path& folder) {
-    source_file* const file = header_at(folder / header.name);
+    source_file* const file = header_at(folder / path_named(header.name));
     if (file != nullptr && std::ranges::count(found, file) == 0) found.push_back(file);
   };
   if (is_new && !beside.empty()) look_in(beside);

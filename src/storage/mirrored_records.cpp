@@ -48,7 +48,7 @@ void mirrored_records::reallocate_host(std::size_t capacity) {
   const std::size_t size = type_.record_size();
   check_pointers({0, coherence_.size()}, true);
   // A guard protects whole pages. Those of a record that is aligned further are whole anyway.
-  const std::size_t page = is_checking() ? page_guard::page_size() : 1;
+  const std::size_t page = is_checking() ? page_size() : 1;
   const std::size_t bytes = round_up(capacity * size, page);
   host_memory moved =
       capacity > 0 ? allocate_host(bytes, size * page / std::gcd(size, page)) : nullptr;

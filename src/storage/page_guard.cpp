@@ -4,18 +4,9 @@
 #include "runtime/check_mode.hpp"
 #include "schema/value_type.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <csignal>
 #include <map>
 #include <mutex>
-#include <utility>
-
-// These are null unless the program is linked with AddressSanitizer, whether or not clsoa was.
-extern "C" [[gnu::weak]] void __asan_poison_memory_region(const volatile void*, std::size_t);
-extern "C" [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void*, std::size_t);
 
 namespace clsoa::detail {
 namespace {
@@ -23,7 +14,6 @@ namespace {
 struct guard_registry {
   std::mutex mutex;  ///< No guarded memory is touched under it, so the handler may take it.
   std::map<const std::byte*, page_guard*> by_end;
-  struct sigaction previous_handler {};
 };
 
 guard_registry& guards() {
@@ -31,41 +21,21 @@ guard_registry& guards() {
   return instance;
 }
 
-void handle_fault(int /*signal*/, siginfo_t* fault, void* /*context*/) {
-  const auto* address = static_cast<const std::byte*>(fault->si_addr);
+bool handle_fault(const std::byte* address) noexcept {
   const std::scoped_lock lock(guards().mutex);
   const auto found = guards().by_end.upper_bound(address);
-  if (found != guards().by_end.end() && found->second->absorb_fault(address)) return;
-  // The instruction faults again, and goes to the earlier handler, or the next time to the default.
-  const struct sigaction previous = std::exchange(guards().previous_handler, {});
-  sigaction(SIGSEGV, &previous, nullptr);
-}
-
-/// Drivers' compilers and test frameworks install handlers of their own at any time.
-void install_handler() {
-  struct sigaction ours {};
-  ours.sa_sigaction = handle_fault;
-  ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  struct sigaction found {};
-  const std::scoped_lock lock(guards().mutex);
-  sigaction(SIGSEGV, &ours, &found);
-  if (found.sa_sigaction != handle_fault) guards().previous_handler = found;
+  return found != guards().by_end.end() && found->second->absorb_fault(address);
 }
 
 void protect(std::span<std::byte> pages, permission allowed) noexcept {
-  const int flags = allowed == permission::none   ? PROT_NONE
-                    : allowed == permission::read ? PROT_READ
-                                                  : PROT_READ | PROT_WRITE;
-  if (pages.empty() || mprotect(pages.data(), pages.size(), flags) == 0) return;
+  if (pages.empty() || protect_pages(pages, allowed)) return;
   static std::atomic_flag told;
   say_unchecked(told, "the system refuses to protect more pages, so stale reads may go unseen");
 }
 
 void open_pages(std::span<std::byte> pages) noexcept {
   protect(pages, permission::write);
-  if (__asan_unpoison_memory_region != nullptr) {
-    __asan_unpoison_memory_region(pages.data(), pages.size());
-  }
+  set_poisoned(pages, false);
 }
 
 }  // namespace
@@ -73,10 +43,6 @@ void open_pages(std::span<std::byte> pages) noexcept {
 page_guard::opening::opening(const page_guard& guard, record_range range) noexcept
     : guard_(guard), range_(range) {
   if (!guard.granted_.empty()) open_pages(guard.pages_of(range));
-}
-
-std::size_t page_guard::page_size() noexcept {
-  return static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
 void page_guard::attach(std::span<std::byte> pages) {
@@ -96,7 +62,7 @@ void page_guard::detach() noexcept {
 
 void page_guard::limit(std::size_t count, permission most) {
   if (pages_.empty()) return;
-  install_handler();
+  catch_page_faults(handle_fault);
   const std::size_t before = granted_.size();
   granted_.resize(count, granted_to_all_);
   granted_to_all_ = std::min(granted_to_all_, most);
@@ -152,13 +118,12 @@ void page_guard::apply(record_range range) const noexcept {
     protect(pages.subspan(begin, end - begin), allowed);
   }
 
-  if (__asan_poison_memory_region == nullptr) return;
+  if (!has_address_sanitizer()) return;
   const record_range records = records_on(pages);
   for (std::size_t first = records.first, end = first; first < records.end(); first = end) {
     const bool is_stale = granted_[first] == permission::none;
     while (end < records.end() && (granted_[end] == permission::none) == is_stale) ++end;
-    (is_stale ? __asan_poison_memory_region : __asan_unpoison_memory_region)(
-        &pages_[first * record_size_], (end - first) * record_size_);
+    set_poisoned(pages_.subspan(first * record_size_, (end - first) * record_size_), is_stale);
   }
 }
 

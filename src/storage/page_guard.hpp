@@ -1,17 +1,16 @@
 #pragma once
 
+#include "system/pages.hpp"
+
 #include <clsoa/detail/record_range.hpp>
 
 #include <atomic>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
 namespace clsoa::detail {
-
-enum class permission : std::uint8_t { none, read, write };
 
 /// Protects the pages of a vector's host records, so that any use of an invalid pointer is noted.
 /// A page is as open as its most open record. Under AddressSanitizer, each record that may not be
@@ -36,8 +35,6 @@ class page_guard {
   page_guard& operator=(const page_guard&) = delete;
   ~page_guard() { detach(); }
 
-  static std::size_t page_size() noexcept;
-
   /// `pages` must be whole pages that hold nothing but the records. All may then be written.
   void attach(std::span<std::byte> pages);
   /// Opens every page. Call it before the memory is freed.
@@ -55,7 +52,7 @@ class page_guard {
   /// The offset of the first byte that was used without permission since the last call.
   std::optional<std::size_t> take_violation() noexcept;
 
-  /// For the signal handler: notes the address, and opens every page so that the program goes on.
+  /// For the fault handler: notes the address, and opens every page so that the program goes on.
   bool absorb_fault(const std::byte* address) noexcept;
 
  private:

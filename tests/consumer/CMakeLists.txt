@@ -13,7 +13,7 @@ endif()
 add_executable(consumer ../../samples/01_dim.cpp)
 target_link_libraries(consumer PRIVATE clsoa::clsoa)
 
-if(clsoa_mpi_FOUND)
+if(TARGET clsoa::mpi)
   add_executable(consumer_mpi ranks.cpp)
   target_link_libraries(consumer_mpi PRIVATE clsoa::mpi)
 endif()

@@ -9,8 +9,8 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2] / "src"
 
 # Each may use those before it. The last three use none of each other, but for mpi and algorithm.
-LAYERS = ["schema", "layout", "source", "codegen", "translate", "coherence", "runtime", "transfer",
-          "storage", "launch", "algorithm", "mpi", "profile"]
+LAYERS = ["system", "schema", "layout", "source", "codegen", "translate", "coherence", "runtime",
+          "transfer", "storage", "launch", "algorithm", "mpi", "profile"]
 WITHOUT_OPENCL = LAYERS[:LAYERS.index("runtime")]
 
 
@@ -40,6 +40,17 @@ class Layers(unittest.TestCase):
                 self.assertNotIn("opencl.hpp>", text)
                 for used in re.findall(r'^#include "(?!kernels/)(\w+)/', text, re.M):
                     self.assertTrue(may_use(path.parent.name, used), used)
+
+    def test_the_shared_library_exports_what_the_headers_declare(self):
+        exported = re.findall(r"\w+", (SOURCE.parent / "cmake/exports.cmake").read_text())
+        declaration = r"^(?!using|static_assert)[A-Za-z\[][^\n({=]*?(\w+)\((?:[^;{}]|\{\})*\)(?: noexcept)?;$"
+        declared = set()
+        for path in (SOURCE.parent / "include").rglob("*.hpp"):
+            if path.name != "mpi_core.hpp":
+                text = re.sub(r"^template <.*\n.*", "", path.read_text(), flags=re.M)
+                declared.update(re.findall(declaration, text, re.M))
+        self.assertIn("build_source", declared)
+        self.assertEqual(declared - set(exported), set())
 
     def test_symbols_follow_the_layers(self):
         objects = os.environ["CLSOA_OBJECTS"].split("|")

@@ -55,8 +55,16 @@ bool says(const clsoa::kernel& kernel, std::string_view part) {
 
 class layout_variable {
  public:
-  explicit layout_variable(const char* value) { setenv("CLSOA_LAYOUT", value, 1); }
-  ~layout_variable() { unsetenv("CLSOA_LAYOUT"); }
+  explicit layout_variable(const char* value) { set(value); }
+  ~layout_variable() { set(""); }
+
+  static void set(const char* value) {
+#ifdef _WIN32
+    _putenv_s("CLSOA_LAYOUT", value);
+#else
+    setenv("CLSOA_LAYOUT", value, 1);
+#endif
+  }
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
-add_executable(test_mpi mpi.cpp)
-target_link_libraries(test_mpi PRIVATE test_support clsoa::mpi)
+add_executable(test_mpi mpi.cpp $<TARGET_OBJECTS:clsoa_mpi>)
+target_link_libraries(test_mpi PRIVATE test_support MPI::MPI_CXX)
 clsoa_enable_warnings(test_mpi)
 
 # Every rank must meet the test cases in one order.

@@ -43,7 +43,7 @@ add_library(test_old_strings OBJECT old_strings.cpp)
 target_link_libraries(test_old_strings PRIVATE clsoa::clsoa)
 target_compile_definitions(test_old_strings PRIVATE _GLIBCXX_USE_CXX11_ABI=0)
 clsoa_add_process_test(old_strings "" "${CMAKE_CXX_COMPILER}" -o old_strings
-  $<TARGET_OBJECTS:test_old_strings> $<TARGET_FILE:clsoa> "${OpenCL_LIBRARY}")
+  $<TARGET_OBJECTS:test_old_strings> $<TARGET_FILE:clsoa_static> "${OpenCL_LIBRARY}")
 set_tests_properties(process.old_strings PROPERTIES
   PASS_REGULAR_EXPRESSION "undefined [^\n]*clsoa_built_with_GLIBCXX_USE_CXX11_ABI_0")
 

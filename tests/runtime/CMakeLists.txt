@@ -18,6 +18,6 @@ foreach(version 120 300)
 endforeach()
 clsoa_add_host_api_test(boost_compute WITH_BOOST_COMPUTE)
 
-add_test(NAME host_api.no_clhpp_in_library COMMAND "${CMAKE_NM}" --demangle $<TARGET_FILE:clsoa>)
+add_test(NAME host_api.no_clhpp_in_library COMMAND "${CMAKE_NM}" --demangle $<TARGET_FILE:clsoa_static>)
 set_tests_properties(host_api.no_clhpp_in_library PROPERTIES
   PASS_REGULAR_EXPRESSION "clsoa::detail::launch" FAIL_REGULAR_EXPRESSION "[^a-z_]cl::")

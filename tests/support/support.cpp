@@ -67,9 +67,9 @@ void check_error(const std::function<void()>& action, const std::vector<std::str
 }
 
 scratch_folder::scratch_folder() {
-  std::string name = std::filesystem::temp_directory_path() / "clsoa test XXXXXX";
-  REQUIRE(mkdtemp(name.data()) != nullptr);
-  path_ = name;
+  const std::string name = "clsoa test " + std::to_string(std::random_device()());
+  path_ = std::filesystem::temp_directory_path() / name;
+  REQUIRE(std::filesystem::create_directory(path_));
 }
 
 scratch_folder::~scratch_folder() {

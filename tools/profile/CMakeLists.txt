@@ -21,7 +21,7 @@ configure_file(report_style.hpp.in report_style.hpp @ONLY)
 add_library(clsoa_capture OBJECT capture.cpp replay_source.cpp traits_text.cpp)
 set_target_properties(clsoa_capture PROPERTIES UNITY_BUILD ON)
 target_include_directories(clsoa_capture PUBLIC . "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(clsoa_capture PUBLIC clsoa::clsoa)
+target_link_libraries(clsoa_capture PUBLIC clsoa_static)
 clsoa_enable_warnings(clsoa_capture)
 
 add_executable(clsoa-profile
@@ -71,8 +71,7 @@ clsoa_add_part(clsoa-tune)
 set(shared api_capture.cpp capture_writer.cpp command_times.cpp source_files.cpp)
 list(TRANSFORM shared PREPEND "${PROJECT_SOURCE_DIR}/src/profile/")
 add_library(clsoa-layer MODULE layer/layer.cpp layer/commands.cpp layer/kernels.cpp layer/queues.cpp ${shared})
-add_dependencies(clsoa-layer clsoa)
-target_link_libraries(clsoa-layer PRIVATE "$<TARGET_FILE:clsoa>" Threads::Threads)
+target_link_libraries(clsoa-layer PRIVATE "$<TARGET_FILE:clsoa_static>" Threads::Threads)
 target_compile_options(clsoa-layer PRIVATE -fvisibility=hidden)
 # Its handler for exit runs after a loader may have closed it.
 target_link_options(clsoa-layer PRIVATE "LINKER:-z,nodelete,--exclude-libs,ALL")

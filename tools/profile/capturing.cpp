@@ -2,7 +2,7 @@
 
 #include "profile/capture_writer.hpp"
 #include "profile/serialization.hpp"
-#include "runtime/environment.hpp"
+#include "system/process.hpp"
 
 #include <fstream>
 

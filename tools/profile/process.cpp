@@ -1,9 +1,9 @@
 #include "process.hpp"
 
 #include "profile/format.hpp"
-#include "runtime/environment.hpp"
 #include "runtime/scope_exit.hpp"
 #include "schema/text.hpp"
+#include "system/process.hpp"
 
 #include <clsoa/error.hpp>
 

@@ -48,7 +48,11 @@ constexpr std::string_view last_identifier(const char* text, std::size_t size) {
 /// The compiler spells the pointer out as a path that ends in the member's name.
 template <auto Boxed>
 consteval auto name_at() {
+#if defined(_MSC_VER) && !defined(__clang__)
+  return last_identifier(__FUNCSIG__, sizeof(__FUNCSIG__) - sizeof("(void)"));
+#else
   return last_identifier(__PRETTY_FUNCTION__, sizeof(__PRETTY_FUNCTION__) - 1);
+#endif
 }
 
 template <class T, std::size_t Low = 0, std::size_t High = max_members + 1>

@@ -12,6 +12,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -159,7 +160,7 @@ constexpr shape describe_vector() {
 template <class Pointer>
 const container* follow(const void* member) {
   Pointer target = nullptr;
-  __builtin_memcpy(&target, member, sizeof(void*));  // The block may be packed.
+  std::memcpy(&target, member, sizeof(void*));  // The block may be packed.
   return target == nullptr ? nullptr : &access::core(*target);
 }
 

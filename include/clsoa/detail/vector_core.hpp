@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstring>
 #include <memory>
 
 namespace clsoa::detail {
@@ -55,7 +56,7 @@ class vector_core final : public container {
   void push_back(const void* record) {
     const std::size_t index = size_;
     if (index < room_) [[likely]] {
-      __builtin_memcpy(records_ + index * Size, record, Size);
+      std::memcpy(records_ + index * Size, record, Size);
       size_ = index + 1;
     } else {
       grow_and_push_back(record);

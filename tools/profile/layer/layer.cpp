@@ -3,7 +3,7 @@
 #include "layer/layer.hpp"
 
 #include "profile/optional_output.hpp"
-#include "runtime/environment.hpp"
+#include "system/process.hpp"
 
 #include <algorithm>
 #include <atomic>

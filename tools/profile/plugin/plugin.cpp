@@ -8,7 +8,7 @@
 #include "profile/launch_sampler.hpp"
 #include "profile/output_file.hpp"
 #include "profile/serialization.hpp"
-#include "runtime/environment.hpp"
+#include "system/process.hpp"
 
 #include <oclgrind/Context.h>
 #include <oclgrind/Kernel.h>

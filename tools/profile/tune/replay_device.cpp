@@ -4,8 +4,8 @@
 #include "profile/source_files.hpp"
 #include "replay_source.hpp"
 #include "runtime/device_choice.hpp"
-#include "runtime/environment.hpp"
 #include "schema/text.hpp"
+#include "system/process.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -1,0 +1,1 @@
+clsoa_add_test(system NO_DEVICE)
