@@ -1,5 +1,5 @@
 # The tests link to test_layer, and the ICD loader loads the same copy by OPENCL_LAYERS.
-foreach(layer layer oclgrind_layer)
+foreach(layer layer oclgrind_layer source_layer)
   add_library(test_${layer} SHARED ${layer}.cpp layer_entry.cpp)
   target_include_directories(test_${layer} PUBLIC ..)
   target_include_directories(test_${layer} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
@@ -105,4 +105,4 @@ clsoa_add_guarantee(generated test_guarantees "[generated]" ON default rusticl
 
 clsoa_add_python_test(guarantees.layers "${CMAKE_CURRENT_SOURCE_DIR}" layers)
 set_tests_properties(guarantees.layers PROPERTIES
-  ENVIRONMENT "CLSOA_NM=${CMAKE_NM};CLSOA_OBJECTS=$<JOIN:$<TARGET_OBJECTS:clsoa>,|>")
+  ENVIRONMENT "CLSOA_NM=${CMAKE_NM};CLSOA_OBJECTS=$<JOIN:$<TARGET_OBJECTS:clsoa_static>,|>")
