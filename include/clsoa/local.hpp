@@ -13,6 +13,7 @@ namespace clsoa {
 template <class T>
 class local {
  public:
+  /// Each work-group gets this many.
   explicit local(std::size_t count) noexcept
       : core_{.kind = detail::argument_kind::local,
               .is_typed = detail::value_like<T>,

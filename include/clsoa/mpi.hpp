@@ -25,8 +25,8 @@ namespace clsoa::mpi {
 
 /// What one rank did in a `migrate`. Records that stayed count as neither.
 struct migration {
-  std::size_t sent = 0;
-  std::size_t received = 0;
+  std::size_t sent = 0;      ///< Records that left this rank.
+  std::size_t received = 0;  ///< Records that came to it.
 };
 
 /// Sends each record to the rank that an integer field or computed value names. Arrivals, and then

@@ -20,7 +20,6 @@
 namespace clsoa {
 
 /// A `std::vector<T>` whose records kernels can take, as structs or as a buffer for each field.
-/// Members without a comment are `std::vector`'s.
 ///
 /// A call that returns a reference, pointer or iterator first reads back what kernels have written,
 /// and a non-const one marks every record as changed. Comparisons read back too. Of the rest, only
@@ -35,6 +34,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   friend struct detail::access;
 
  public:
+  /// As for `std::vector`.
   using typename base::size_type;
   using difference_type = std::ptrdiff_t;
   using allocator_type = std::allocator<T>;
@@ -48,6 +48,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   using const_reverse_iterator = std::reverse_iterator<const_iterator>;
   using base::size;
 
+  /// No records, `count` copies of `value` or of `T()`, or a copy of some records.
   /// Without a queue, the vector needs no device until its records are first bound. It then takes
   /// the queue of that launch or algorithm, or else the default one.
   soa_vector() noexcept : base(nullptr) {}
@@ -74,7 +75,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   template <std::convertible_to<allocator_type> Allocator = allocator_type>
   soa_vector(soa_vector other, const Allocator& /*allocator*/) : soa_vector(std::move(other)) {}
 
-  /// On a given queue.
+  /// As the constructors without a queue, but the columns will be on `on`.
   explicit soa_vector(const queue& on) noexcept : base(detail::access::core(on)) {}
   soa_vector(const queue& on, size_type count) : soa_vector(on) { resize(count); }
   soa_vector(const queue& on, size_type count, const T& value) : soa_vector(on) {
@@ -88,11 +89,11 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
     assign(records);
   }
 
+  /// Replaces every record, without reading any back.
   soa_vector& operator=(std::initializer_list<T> records) {
     assign(records);
     return *this;
   }
-
   void assign(size_type count, const T& value) { core_.assign_fill(count, std::addressof(value)); }
   void assign(std::initializer_list<T> records) { core_.assign(records.begin(), records.size()); }
   template <std::input_iterator Iterator>
@@ -101,6 +102,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
                     [&](const T* records, size_type count) { core_.assign(records, count); });
   }
 
+  /// For generic code; it is not what allocates the records.
   [[nodiscard]] allocator_type get_allocator() const noexcept { return {}; }
 
   /// Every record, for reading: nothing will be uploaded on this account.
@@ -131,9 +133,9 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   }
   void set(size_type index, const T& value) { core_.set(index, std::addressof(value)); }
 
+  /// As for `std::vector`, after reading back what kernels have written.
   [[nodiscard]] T* data() { return reinterpret_cast<T*>(core_.writable()); }
   [[nodiscard]] const T* data() const { return reinterpret_cast<const T*>(core_.readable()); }
-
   T& operator[](size_type index) { return reinterpret_cast<T*>(core_.writable(index))[index]; }
   const T& operator[](size_type index) const { return data()[index]; }
   T& at(size_type index) { return (*this)[checked(index)]; }
@@ -143,7 +145,6 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   [[nodiscard]] const T& front() const { return (*this)[0]; }
   [[nodiscard]] T& back() { return (*this)[size() - 1]; }
   [[nodiscard]] const T& back() const { return (*this)[size() - 1]; }
-
   [[nodiscard]] iterator begin() { return data(); }
   [[nodiscard]] iterator end() { return data() + size(); }
   [[nodiscard]] const_iterator begin() const { return data(); }
@@ -157,10 +158,12 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   [[nodiscard]] const_reverse_iterator crbegin() const { return rbegin(); }
   [[nodiscard]] const_reverse_iterator crend() const { return rend(); }
 
+  /// As for `std::vector`.
   [[nodiscard]] size_type max_size() const noexcept { return PTRDIFF_MAX / sizeof(T); }
   [[nodiscard]] size_type capacity() const noexcept { return core_.capacity(); }
   /// Reserves on the host only: the columns grow when more records are bound than they hold.
   void reserve(size_type count) { core_.reserve(count); }
+  /// As for `std::vector`.
   void shrink_to_fit() { core_.shrink_to_fit(); }
   void clear() noexcept { core_.truncate(0); }
 
@@ -168,6 +171,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   void resize(size_type count) { resize(count, T()); }
   void resize(size_type count, const T& value) { core_.resize(count, std::addressof(value)); }
 
+  /// As for `std::vector`. No record is read back.
   void push_back(const T& value) { core_.template push_back<sizeof(T)>(std::addressof(value)); }
   void pop_back() noexcept { core_.truncate(size() - 1); }
 
@@ -179,6 +183,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
     return back();
   }
 
+  /// As for `std::vector`. They read back and mark every record.
   template <class... Args>
   iterator emplace(const_iterator position, Args&&... args) {
     return insert(position, make(std::forward<Args>(args)...));
@@ -203,7 +208,6 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
       return gap;
     });
   }
-
   iterator erase(const_iterator position) { return erase(position, position + 1); }
   iterator erase(const_iterator first, const_iterator last) {
     T* gap = data() + (first - cbegin());
@@ -220,6 +224,7 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   void swap(soa_vector& other) noexcept { core_.swap(other.core_); }
   friend void swap(soa_vector& a, soa_vector& b) noexcept { a.swap(b); }
 
+  /// As for `std::vector`, on the host.
   friend bool operator==(const soa_vector& a, const soa_vector& b)
     requires std::equality_comparable<T>
   {
@@ -228,16 +233,20 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
   friend auto operator<=>(const soa_vector& a, const soa_vector& b)
     requires requires(const T& record) { record < record; }
   {
-    return std::lexicographical_compare_three_way(
-        a.begin(), a.end(), b.begin(), b.end(), [](const T& x, const T& y) {
-          if constexpr (std::three_way_comparable<T>) {
-            return x <=> y;
-          } else {
-            return x < y   ? std::weak_ordering::less
-                   : y < x ? std::weak_ordering::greater
-                           : std::weak_ordering::equivalent;
-          }
-        });
+    const auto compare = [](const T& x, const T& y) {
+      if constexpr (std::three_way_comparable<T>) {
+        return x <=> y;
+      } else {
+        return x < y   ? std::weak_ordering::less
+               : y < x ? std::weak_ordering::greater
+                       : std::weak_ordering::equivalent;
+      }
+    };
+    // libc++ 16 has no lexicographical_compare_three_way.
+    const auto [x, y] = std::mismatch(a.begin(), a.end(), b.begin(), b.end(),
+                                      [&](const T& p, const T& q) { return compare(p, q) == 0; });
+    return x != a.end() && y != b.end() ? compare(*x, *y)
+                                        : decltype(compare(*x, *y))(a.size() <=> b.size());
   }
 
  private:

@@ -7,8 +7,10 @@ namespace clsoa {
 /// Running totals of what has moved between host and device.
 /// Bytes are as they travel: whole host records in a large transfer, column elements otherwise.
 struct transfer_counts {
+  /// From the host to the device.
   std::uint64_t uploads = 0;
   std::uint64_t bytes_uploaded = 0;
+  /// From the device to the host.
   std::uint64_t downloads = 0;
   std::uint64_t bytes_downloaded = 0;
 

@@ -23,6 +23,7 @@ struct vector_traits {};
 /// Where OpenCL has no vector of that many lanes, kernels see an array of scalars.
 template <class Scalar, std::size_t Lanes, std::size_t Count = 1>
 struct vector_of {
+  /// The template's arguments.
   using scalar_type = Scalar;
   static constexpr std::size_t lanes = Lanes;
   static constexpr std::size_t count = Count;
@@ -38,7 +39,7 @@ struct cl_four_lanes : vector_of<Scalar, 4> {
 
 }  // namespace detail
 
-/// A `std::complex` is a vector of two lanes. It is known by its name, since including <complex>
+/// A `std::complex` is a vector of two lanes. It is known by its name, since including `<complex>`
 /// would slow down the compilation of every program.
 template <template <class> class Template, class Scalar>
   requires((std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>) &&
