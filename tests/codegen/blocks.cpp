@@ -7,7 +7,7 @@ struct Camera {
   clsoa::float3 eye;
   bool flipped;
   clsoa::half gamma;
-  long frame;
+  std::int64_t frame;
 };
 
 struct Grid {
@@ -72,7 +72,7 @@ struct simulation {
 
 TEST_CASE("a plain struct is the simplest block") {
   clsoa::soa_vector<float> out(6);
-  program().kernel("look")(1, Camera{'a', {1, 2, 3}, true, 1.5F, 9L << 40}, OnlyBuffers{}, out);
+  program().kernel("look")(1, Camera{'a', {1, 2, 3}, true, 1.5F, 9LL << 40}, OnlyBuffers{}, out);
   CHECK(records_of(out) == std::vector<float>{'a', 2, 1, 1.5, 9, 1});
 }
 

@@ -78,6 +78,18 @@ TEST_CASE("a -D macro that rewrites the prelude is named") {
   check_error(building("-DLight"), {"-DLight also replaces the type Light"});
 }
 
+TEST_CASE("a file and its header may be named in any script") {
+  scratch_folder folder;
+  const std::filesystem::path path = folder.path() / u8"ядро é.cl";
+  std::filesystem::rename(folder.write("h", "#define TWO 2\n"), folder.path() / u8"日本.h");
+  std::filesystem::rename(
+      folder.write("k", "#include \"日本.h\"\nkernel void k(global float* out) { out[0] = TWO; }"),
+      path);
+  CHECK(value_from(clsoa::build_file<>(path)) == 2);
+  const std::u8string name = path.u8string();
+  CHECK(value_from(clsoa::build_file<>(std::string(name.begin(), name.end()))) == 2);
+}
+
 TEST_CASE("a file with a byte-order mark, CRLF and spaces in its path works like a clean one") {
   scratch_folder folder;
   const std::string head =

@@ -11,7 +11,11 @@ function(clsoa_add_host_api_test name)
   add_test(NAME host_api.${name} COMMAND test_${name})
 endfunction()
 
-foreach(version 120 300)
+set(versions 120)
+if(NOT CMAKE_CROSSCOMPILING)  # Wine's loader has only the functions of OpenCL 1.2.
+  list(APPEND versions 300)
+endif()
+foreach(version IN LISTS versions)
   set(target CL_HPP_TARGET_OPENCL_VERSION=${version})
   clsoa_add_host_api_test(clhpp_${version} ${target})
   clsoa_add_host_api_test(clhpp_${version}_exceptions ${target} CL_HPP_ENABLE_EXCEPTIONS)

@@ -28,7 +28,7 @@ struct V {
 };
 struct Link {
   int to;
-  long offset;
+  std::int64_t offset;
 };
 
 template <class Layout>
@@ -42,7 +42,7 @@ struct Scalars {
   bool seen;
   Mode mode;
   Offset offset;
-  long a;
+  std::int64_t a;
   long long b;
   std::size_t c;
   char letter;
@@ -80,7 +80,7 @@ struct __attribute__((packed)) Misaligned {
   char tag;
   float mass;
   clsoa::float3 pos;
-  long id;
+  std::int64_t id;
 };
 
 template <class Layout>
@@ -124,7 +124,7 @@ UNDER_EACH_LAYOUT("padding does not disturb fill, growth or a kernel") {
 
 UNDER_EACH_LAYOUT("bool, enums, wide integers, char and half keep their values") {
   const tiny_transfers tiny;
-  constexpr long big = (1L << 40) + 1;
+  constexpr std::int64_t big = (1LL << 40) + 1;
   clsoa::soa_vector<Scalars<TestType>> v;
   for (std::size_t i = 0; i < count; ++i) {
     v.push_back({true, Mode::on, back, big, -big, big, static_cast<char>(-3), 1.5F, 0x3E00});
@@ -163,7 +163,7 @@ UNDER_EACH_LAYOUT("arrays are indexed at run time, through slices too") {
   clsoa::soa_vector<Arrays<TestType>> v(count);
   for (int i = 0; i < static_cast<int>(count); ++i) {
     v[i].n = i % 26;
-    for (int k = 0; k < 26; ++k) v[i].links[k] = {k + i, (1L << 40) + k};
+    for (int k = 0; k < 26; ++k) v[i].links[k] = {k + i, (1LL << 40) + k};
     v[i].m[1][2] = static_cast<short>(i);
     v[i].pts[1] = {1, 2, 3};
   }
@@ -175,8 +175,8 @@ UNDER_EACH_LAYOUT("arrays are indexed at run time, through slices too") {
     SOA_AT(v, v, i, 0) = mine.size + R_slice(v, i, v.size).size;
     SOA_AT(v, pts, i, 0) = 2 * SOA_AT(v, pts, i, 1);)");
   for (const int i : {0, 41, 99}) {
-    CHECK(v[i].links[i % 26].offset == (1L << 40) + 2L * (i % 26) + i);
-    CHECK(v[i].links[(i + 1) % 26].offset == (1L << 40) + (i + 1) % 26);
+    CHECK(v[i].links[i % 26].offset == (1LL << 40) + 2LL * (i % 26) + i);
+    CHECK(v[i].links[(i + 1) % 26].offset == (1LL << 40) + (i + 1) % 26);
     CHECK((v[i].v[19] == static_cast<float>(2 * i) && v[i].v[0] == static_cast<float>(101 - i)));
     CHECK((v[i].pts[0] == clsoa::float3{2, 4, 6} && v[i].pts[1] == clsoa::float3{1, 2, 3}));
   }
@@ -227,10 +227,11 @@ UNDER_EACH_LAYOUT("misaligned members of a packed struct work") {
   const tiny_transfers tiny;
   static_assert(sizeof(Misaligned<TestType>) == 25);
   clsoa::soa_vector<Misaligned<TestType>> v;
-  for (long i = 0; i < static_cast<long>(count); ++i) v.push_back({'a', 1.5F, {1, 2, 3}, i << 33});
+  for (std::int64_t i = 0; i < static_cast<std::int64_t>(count); ++i)
+    v.push_back({'a', 1.5F, {1, 2, 3}, i << 33});
   run(v, "R r = R_load(v, i); r.tag++; r.mass += r.pos.z; r.id += 1; R_store(v, i, r);");
   const auto r = v.back();
-  CHECK((r.tag == 'b' && r.mass == 4.5F && r.pos.y == 2 && r.id == (99L << 33) + 1));
+  CHECK((r.tag == 'b' && r.mass == 4.5F && r.pos.y == 2 && r.id == (99LL << 33) + 1));
 }
 
 UNDER_EACH_LAYOUT("doubles keep their precision, or are refused by name") {

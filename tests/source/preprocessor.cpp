@@ -86,7 +86,7 @@ TEST_CASE("conditions have the values that they have in the host's compiler") {
         "e")
   CHECK_VALUE(1 + 2 * 3 - 10 / 4 % 3);
   CHECK_VALUE(-7 / 2 * 10 + -7 % 2);
-  CHECK_VALUE((1L << 40) | (0x1F & ~010) | (6 ^ 3));
+  CHECK_VALUE((1LL << 40) | (0x1F & ~010) | (6 ^ 3));
   CHECK_VALUE(-16L >> 2);
   CHECK_VALUE((0UL - 1) / 2 > 5);
   CHECK_VALUE('a' + '\n' + '\x10' + true);

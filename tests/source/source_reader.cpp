@@ -166,7 +166,7 @@ TEST_CASE("one build learns all of the driver's macros that the source tests") {
       #error this is not OpenCL
     #endif
     #include ")",
-                               header.string(), "\"\nkernel void k(global T* t) {}"),
+                               header.generic_string(), "\"\nkernel void k(global T* t) {}"),
                         "-DN=5");
   CHECK(reader.builds == 0);
   const declared_kernel kernel = reader->kernel("k");
@@ -236,7 +236,7 @@ TEST_CASE("structs are those of the files as they were when the program was buil
     #define MINUS -
     typedef struct { char tag; int id[3 MINUS-SIZE]; } Body;
     kernel void k(global Body* b) {})");
-  counted_reader reader(concat("#define NAME \"", header.string(), "\"\n#include NAME"),
+  counted_reader reader(concat("#define NAME \"", header.generic_string(), "\"\n#include NAME"),
                         "-DSIZE=1 -Did=id_");
   folder.write("body.h", "typedef struct { float x; } Body;");
   const declared_kernel kernel = reader->kernel("k");

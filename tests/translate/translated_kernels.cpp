@@ -115,7 +115,7 @@ TEST_CASE("the struct may come from a header, options and macros") {
     typedef short real;
     #endif
     struct Body { char tag; real pos; int3 cell; };)");
-  comparison{concat("#include \"", header.string(), "\"\n", R"(
+  comparison{concat("#include \"", header.generic_string(), "\"\n", R"(
     #define POS(i) bodies[i].pos
     #undef mass
     kernel void k(global struct Body* bodies) {
