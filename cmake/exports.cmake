@@ -1,4 +1,4 @@
-# What the shared library exports: these functions, variables and classes of clsoa::detail.
+# What the shared library exports: chiefly these functions and classes of clsoa::detail.
 
 # The public headers declare these. tests/guarantees/test_layers.py checks that none is missing.
 set(for_programs
@@ -16,17 +16,24 @@ set(for_programs
 # clsoa::mpi is always static, and uses these.
 set(for_mpi
   command_log command_stream convert_value device_access device_layout device_name digest
-  environment forked list_devices open_device pinned_pool placement refuse_forked_child
-  require_queue require_room runtime::use schema share_device size_of traits_layout tuning
+  environment list_devices open_device pinned_pool placement refuse_forked_child
+  require_queue require_room runtime::use schema share_device size_of traits_layout
   unsigned_name wait with_padding
   algorithm::algorithm_context algorithm::argument_pack algorithm::dense_values algorithm::find_starts
   algorithm::is_floating algorithm::is_signed_integer algorithm::locate_values
   algorithm::pending_records algorithm::radix_sort algorithm::require_supported algorithm::scratch
   algorithm::scratch_pool algorithm::without_sign)
 
-set(patterns "clsoa::half::*;\nclsoa::version*;\ntypeinfo*for?clsoa::error;\n")
+set(patterns [[
+clsoa::half::*;
+clsoa::version*;
+typeinfo*for?clsoa::error;
+clsoa::detail::forked;
+clsoa::detail::tuning;
+]])
 foreach(name IN LISTS for_programs for_mpi)
-  string(APPEND patterns "clsoa::detail::${name};\nclsoa::detail::${name}[!a-z_]*;\n")
+  # These are a function or a class's members, and a class's virtual table and type information.
+  string(APPEND patterns "clsoa::detail::${name}[!a-z_]*;\n*?for?clsoa::detail::${name};\n")
 endforeach()
 set(version_script "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
 file(CONFIGURE OUTPUT "${version_script}" @ONLY

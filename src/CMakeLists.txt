@@ -1,5 +1,8 @@
 # The tools and tests use internals, which a shared library hides, so they link clsoa_static.
 if(BUILD_SHARED_LIBS AND NOT WIN32)
+  # The version script cannot export what a parent project's settings would hide.
+  set(CMAKE_CXX_VISIBILITY_PRESET default)
+  set(CMAKE_VISIBILITY_INLINES_HIDDEN OFF)
   set(archive clsoa_static)
   add_library(clsoa_static STATIC)
   add_library(clsoa SHARED $<TARGET_OBJECTS:clsoa_static>)

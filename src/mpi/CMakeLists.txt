@@ -1,4 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(BUILD_SHARED_LIBS)
+  # Otherwise it would have its own copies of variables that it shares with the library.
+  set(CMAKE_CXX_VISIBILITY_PRESET default)
+  set(CMAKE_VISIBILITY_INLINES_HIDDEN OFF)
+endif()
 add_library(clsoa_mpi STATIC ${sources})
 add_library(clsoa::mpi ALIAS clsoa_mpi)
 target_include_directories(clsoa_mpi PRIVATE "${PROJECT_SOURCE_DIR}/src")

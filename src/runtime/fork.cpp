@@ -17,6 +17,8 @@ void watch_for_fork() {
   }();
 }
 
+bool has_no_driver_threads() noexcept { return is_forked_child() || other_threads_were_ended(); }
+
 void refuse_forked_child() {
   throw error(
       "this process was forked after its parent began to use OpenCL, and the driver's threads "

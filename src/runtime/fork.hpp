@@ -14,6 +14,9 @@ inline constinit std::atomic<bool> forked{false};
 /// True in a process that was forked after clsoa had made a queue. It must wait for nothing.
 inline bool is_forked_child() noexcept { return forked.load(std::memory_order_relaxed); }
 
+/// Nor must a process that is exiting on Windows, where its other threads have been ended.
+bool has_no_driver_threads() noexcept;
+
 [[noreturn]] void refuse_forked_child();
 
 /// Throws clsoa::error in such a process, where the driver would hang.

@@ -87,7 +87,7 @@ bool pin_memory(runtime& owner, const void* data, std::size_t size, pin_term ter
 
 void unpin_memory(const void* data) noexcept {
   // In a forked child, one of the parent's threads may have been holding the lock.
-  if (data == nullptr || is_forked_child()) return;
+  if (data == nullptr || has_no_driver_threads()) return;
   pin_registry& all = registry();
   const std::scoped_lock lock(all.mutex);
   std::erase_if(all.entries, [&](const pin_entry& each) { return each.begin == address(data); });

@@ -13,8 +13,6 @@ std::atomic<bool> exiting{false};
 std::atomic<void (*)() noexcept> drain_hook{nullptr};
 std::atomic<void (*)() noexcept> report_hook{nullptr};
 
-bool has_no_driver_threads() noexcept { return is_forked_child() || other_threads_were_ended(); }
-
 void begin_exit() noexcept {
   const auto drain = drain_hook.exchange(nullptr);
   if (drain != nullptr && !has_no_driver_threads()) {

@@ -47,7 +47,7 @@ void drain_all() noexcept {
 
 // A forked child cannot join the runtime's threads, nor destroy what they were waiting on.
 void destroy_unless_forked(const runtime* unused) noexcept {
-  if (!is_forked_child()) delete unused;
+  if (!has_no_driver_threads()) delete unused;
 }
 
 }  // namespace

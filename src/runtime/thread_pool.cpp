@@ -100,7 +100,8 @@ thread_pool& pool() {
   return instance;
 }
 
-#ifdef __x86_64__
+// g++ may misalign AVX values on Windows' stack.
+#if defined(__x86_64__) && !defined(_WIN32)
 // Stores of half this width fill the store buffer, and take half as long again.
 [[gnu::target("avx")]] void stream_with_avx(std::byte* to, const std::byte* from,
                                             std::size_t size) {
@@ -118,7 +119,7 @@ thread_pool& pool() {
 
 // The destination is not read again soon, and bypassing the cache saves fetching it first.
 void copy_past_cache(std::byte* to, const std::byte* from, std::size_t size) {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(_WIN32)
   if (__builtin_cpu_supports("avx")) return stream_with_avx(to, from, size);
 #endif
   std::memcpy(to, from, size);

@@ -8,7 +8,7 @@
 namespace clsoa::detail {
 
 void access_order::await_transfers() const {
-  if (last_transfer_.valid() && !is_forked_child()) last_transfer_.wait();
+  if (last_transfer_.valid() && !has_no_driver_threads()) last_transfer_.wait();
 }
 
 void access_order::report_failure() {

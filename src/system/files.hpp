@@ -7,16 +7,11 @@
 
 namespace clsoa::detail {
 
-/// Names of files are kept in UTF-8, but Windows takes a plain string to be in a code page.
-inline std::filesystem::path path_named(std::string_view name) {
-  return std::u8string(name.begin(), name.end());
-}
+/// A name is in UTF-8. On Windows, one that is not is taken to be in the system's code page.
+std::filesystem::path path_named(std::string_view name);
 
 /// In UTF-8 and with forward slashes, so that it can stand in an `#include` line.
-inline std::string name_of_path(const std::filesystem::path& path) {
-  const std::u8string name = path.generic_u8string();
-  return {name.begin(), name.end()};
-}
+std::string name_of_path(const std::filesystem::path& path);
 
 // These have no buffer, and child processes do not inherit the file. On failure they return -1 and
 // set errno.

@@ -127,6 +127,10 @@ void set_poisoned(std::span<std::byte> bytes, bool is_poisoned) noexcept {
   if (mark != nullptr) mark(bytes.data(), bytes.size());
 }
 
+std::filesystem::path path_named(std::string_view name) { return name; }
+
+std::string name_of_path(const std::filesystem::path& path) { return path.string(); }
+
 int create_file(const std::filesystem::path& path) noexcept {
   return open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 }

@@ -29,12 +29,18 @@ LONG CALLBACK handle_exception(EXCEPTION_POINTERS* raised) {
   return is_handled ? EXCEPTION_CONTINUE_EXECUTION : EXCEPTION_CONTINUE_SEARCH;
 }
 
+std::string in_utf8(std::wstring_view wide) {
+  std::string text(3 * wide.size(), '\0');
+  text.resize(WideCharToMultiByte(CP_UTF8, 0, wide.data(), static_cast<int>(wide.size()),
+                                  text.data(), static_cast<int>(text.size()), nullptr, nullptr));
+  return text;
+}
+
 }  // namespace
 
 std::string environment(const char* name) {
   const wchar_t* value = _wgetenv(path_named(name).c_str());
-  const std::u8string text = std::filesystem::path(value != nullptr ? value : L"").u8string();
-  return {text.begin(), text.end()};
+  return value != nullptr ? in_utf8(value) : "";
 }
 
 std::uint64_t process_id() noexcept { return GetCurrentProcessId(); }
@@ -106,6 +112,23 @@ void catch_page_faults(fault_handler handler) noexcept {
 bool has_address_sanitizer() noexcept { return false; }
 
 void set_poisoned(std::span<std::byte> /*bytes*/, bool /*is_poisoned*/) noexcept {}
+
+std::filesystem::path path_named(std::string_view name) {
+  const int size = static_cast<int>(name.size());
+  const bool is_utf8 =
+      MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, name.data(), size, nullptr, 0) != 0;
+  std::wstring wide(name.size(), L'\0');
+  wide.resize(
+      MultiByteToWideChar(is_utf8 ? CP_UTF8 : CP_ACP, 0, name.data(), size, wide.data(), size));
+  return wide;
+}
+
+// libstdc++'s generic form would lose one of the two slashes before a server's name.
+std::string name_of_path(const std::filesystem::path& path) {
+  std::string name = in_utf8(path.native());
+  std::ranges::replace(name, '\\', '/');
+  return name;
+}
 
 int create_file(const std::filesystem::path& path) noexcept {
   return _wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_TRUNC | _O_BINARY | _O_NOINHERIT,

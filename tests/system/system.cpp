@@ -22,6 +22,11 @@ TEST_CASE("a file's name may be in any script, and its bytes are kept") {
               {"cannot write", "données 日本.bin"});
 }
 
+TEST_CASE("a name that is not UTF-8, or that begins with a server, is still a path") {
+  CHECK(path_named("caf\xE9.cl").extension() == ".cl");
+  CHECK(name_of_path(path_named("//server/share/k.cl")) == "//server/share/k.cl");
+}
+
 TEST_CASE("a fault on a protected page is handled, and the access then succeeds") {
   const host_memory memory = allocate_host(16 * page_size(), page_size());
   static std::span<std::byte> page;

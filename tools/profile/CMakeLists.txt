@@ -105,6 +105,7 @@ add_library(oclgrind-plugin MODULE
   plugin/launch_recorder.cpp
   plugin/plugin.cpp
   plugin/pointee_layout.cpp
+  "${PROJECT_SOURCE_DIR}/src/system/linux.cpp"
 )
 set_target_properties(oclgrind-plugin PROPERTIES UNITY_BUILD ON)
 target_compile_features(oclgrind-plugin PRIVATE cxx_std_20)
