@@ -99,8 +99,11 @@ struct any_other_aggregate {
   template <class T>
     requires(std::is_aggregate_v<T> && !anonymous<T>)
   operator T() const;
+
+ private:
+  /// If this were deleted instead, clang 16 would go on to initialise T's first member.
   template <anonymous T>
-  operator T() const = delete;
+  operator T() const;
 };
 
 /// Without braces, `any_anonymous` also initialises a member that only begins with one.
