@@ -243,8 +243,9 @@ class soa_vector : public detail::container_interface<T, detail::vector_core> {
       }
     };
     // libc++ 16 has no lexicographical_compare_three_way.
-    const auto [x, y] = std::mismatch(a.begin(), a.end(), b.begin(), b.end(),
-                                      [&](const T& p, const T& q) { return compare(p, q) == 0; });
+    const auto [x, y] =
+        std::mismatch(a.begin(), a.end(), b.begin(), b.end(),
+                      [&](const T& p, const T& q) { return std::is_eq(compare(p, q)); });
     return x != a.end() && y != b.end() ? compare(*x, *y)
                                         : decltype(compare(*x, *y))(a.size() <=> b.size());
   }

@@ -17,7 +17,8 @@ constexpr std::string_view declared_text = "declared";
 void count_loss(const layout_preference& preference, column_loss kind, choice made, choice next) {
   // A conversion there and back costs several times what a gather over columns loses.
   constexpr unsigned most = 8;
-  if ((preference.losses += kind == column_loss::conversion ? 4 : 1) < most) return;
+  const unsigned losses = preference.losses += kind == column_loss::conversion ? 4 : 1;
+  if (losses < most) return;
   if (preference.chosen.compare_exchange_strong(made, next)) preference.losses = 0;
 }
 

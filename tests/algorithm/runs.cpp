@@ -17,6 +17,7 @@ struct Hit {
   float energy;
   std::uint32_t mask;
   Offset at;
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): NaNs must be equal too
   friend bool operator==(const Hit& a, const Hit& b) { return std::memcmp(&a, &b, sizeof a) == 0; }
 };
 

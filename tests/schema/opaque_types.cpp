@@ -21,7 +21,7 @@ struct Shape {
 };
 
 struct Node {
-  union {
+  __extension__ union {
     struct {
       float lo[3], hi[3];
     } box;
@@ -173,7 +173,7 @@ TEST_CASE("a write to one member of a union is seen through the other") {
 TEST_CASE("an algorithm takes a member of a type that no kernel has declared") {
   struct Unseen : ContactData {};
   clsoa::soa_vector<Unseen> contacts = patterned<Unseen>(50, &Unseen::depth);
-  CHECK(clsoa::reduce(contacts, &Unseen::depth, clsoa::sum) == 50 * 51 / 2);
+  CHECK(clsoa::reduce(contacts, &Unseen::depth, clsoa::sum) == 25 * 51);
   CHECK(clsoa::erase_if(contacts, "i >= 20") == 30);
   check_error([&] { clsoa::erase_if(contacts, "r.depth > 1"); }, {"cannot see", "plain kernel"});
   check_error([] { (void)clsoa::build<Unseen>(""); }, {"cannot see", "plain pointer"});

@@ -72,6 +72,7 @@ TEST_CASE("once a layout has kept the padding, every later one does") {
   records.upload(expected);
   for (const char* text : {"columns", "tag pos mass | joints", "declared"}) {
     convert(records, text);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): every bit must survive
     CHECK(std::memcmp(records_of(records).data(), expected.data(), sizeof(Limb) * 130) == 0);
   }
 }
