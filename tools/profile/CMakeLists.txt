@@ -100,12 +100,15 @@ add_executable(clsoa-replay replay.cpp)
 target_link_libraries(clsoa-replay PRIVATE clsoa_capture)
 clsoa_add_part(clsoa-replay)
 
+# LLVM's headers define the sanitizer's functions away, so this file is compiled without them.
+set(system_layer "${PROJECT_SOURCE_DIR}/src/system/linux.cpp")
+set_source_files_properties("${system_layer}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(oclgrind-plugin MODULE
   plugin/kernel_code.cpp
   plugin/launch_recorder.cpp
   plugin/plugin.cpp
   plugin/pointee_layout.cpp
-  "${PROJECT_SOURCE_DIR}/src/system/linux.cpp"
+  "${system_layer}"
 )
 set_target_properties(oclgrind-plugin PROPERTIES UNITY_BUILD ON)
 target_compile_features(oclgrind-plugin PRIVATE cxx_std_20)
