@@ -1,5 +1,5 @@
 # The tests link to test_layer, and the ICD loader loads the same copy by OPENCL_LAYERS.
-foreach(layer layer oclgrind_layer source_layer)
+foreach(layer layer clock_layer oclgrind_layer source_layer)
   add_library(test_${layer} SHARED ${layer}.cpp layer_entry.cpp)
   target_include_directories(test_${layer} PUBLIC ..)
   target_include_directories(test_${layer} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})

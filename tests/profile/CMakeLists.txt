@@ -30,3 +30,4 @@ foreach(suite IN LISTS suites)
     LOADED_OPENCL=$<TARGET_FILE:loaded_opencl>
     PLAIN_OPENCL=$<TARGET_FILE:plain_opencl>)
 endforeach()
+set_property(TEST profile.tune APPEND PROPERTY ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:test_clock_layer>)

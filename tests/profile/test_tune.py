@@ -1,5 +1,5 @@
-"""--tune. The only timing that these tests rely on is that a sweep over one small field is several
-times as fast in columns."""
+"""--tune. Times come from clock_layer.cpp, by which a sweep over one small field is several times
+as fast in columns. A loader without layers leaves the device's own clock."""
 
 import re
 import shutil

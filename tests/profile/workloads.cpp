@@ -318,19 +318,24 @@ void both_ways(const arguments& /*given*/) {
 void plain(const arguments& given) {
   const clsoa::program program = clsoa::build(R"(
     typedef struct { float3 pos, color; float intensity; } light_t;
-    kernel void sweep(global light_t* v, global const uint* at) { v[get_global_id(0)].intensity += 1; }
+    kernel void sweep(global light_t* v) { v[get_global_id(0)].intensity += 1; }
     kernel void gather(global const light_t* v, global uint* at) {
       const light_t l = v[at[get_global_id(0)]];
       if (dot(l.pos, l.color) * l.intensity < 0) at[get_global_id(0)] = 0;
     }
-    kernel void cast(global light_t* v, global const uint* at) {
+    kernel void cast(global light_t* v) {
       ((global float*)(v + get_global_id(0)))[8] += 1;
     })");
   clsoa::soa_vector<Light> lights(1 << 18, Light{{1, 2, 3}, {4, 5, 6}, 7});
   lights.set_layout(given.at(0));
-  auto at = shuffled(lights.size());
-  for (const std::string& name : std::span(given).subspan(1))
-    program.kernel(name)(lights.size(), lights, at);
+  for (const std::string& name : std::span(given).subspan(1)) {
+    if (name == "gather") {
+      auto at = shuffled(lights.size());
+      program.kernel(name)(lights.size(), lights, at);
+    } else {
+      program.kernel(name)(lights.size(), lights);
+    }
+  }
   clsoa::default_queue().finish();
 }
 
