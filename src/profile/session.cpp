@@ -164,6 +164,7 @@ session* process_session() {
     const settings asked;
     if (!asked.measures() && asked.capture.empty()) return nullptr;
     auto* made = new session(asked);
+    // NOLINTNEXTLINE(bugprone-exception-escape): only the first call makes the session
     after_draining([]() noexcept { process_session()->finish(); });
     return made;
   }();

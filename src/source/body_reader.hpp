@@ -67,7 +67,6 @@ class body_reader {
   std::uint32_t add_statement(expression_kind kind, std::uint32_t operand);
   std::uint32_t add_modification(std::uint32_t made);
 
-  const translation_unit& unit_;
   type_table& table_;
   token_cursor cursor_;
   type_reader types_;

@@ -9,8 +9,9 @@ namespace {
 /// Nothing unless all of `digits` is a number that fits.
 std::optional<std::uint64_t> parse_digits(std::string_view digits, int base) {
   std::uint64_t value = 0;
-  const char* const end = digits.data() + digits.size();
-  const auto [stop, failure] = std::from_chars(digits.data(), end, value, base);
+  const char* const first = digits.data();
+  const char* const end = first + digits.size();
+  const auto [stop, failure] = std::from_chars(first, end, value, base);
   if (failure != std::errc{} || stop != end) return std::nullopt;
   return value;
 }

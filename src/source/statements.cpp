@@ -20,8 +20,7 @@ function_body read_body(const translation_unit& unit, const function& defined, t
 }
 
 body_reader::body_reader(const translation_unit& unit, type_table& table)
-    : unit_(unit),
-      table_(table),
+    : table_(table),
       cursor_(unit.text.tokens, unit.text.tokens.back()),
       types_(cursor_, unit.partners, {}, table, declared_in::function) {}
 

@@ -50,6 +50,7 @@ struct token_range {
 class text_store {
  public:
   text_store() = default;
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): moving a deque allocates
   text_store(text_store&&) = default;
   text_store& operator=(text_store&&) = default;
 

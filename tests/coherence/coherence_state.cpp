@@ -195,7 +195,7 @@ class world {
 
 void for_each_successor(const world& from, const std::function<void(world&)>& visit) {
   static const fill_value fill = std::make_shared<const std::vector<std::byte>>();
-  const auto after = [&](auto change, auto... arguments) {
+  const auto after = [&](auto change, const auto&... arguments) {
     world next = from;
     (next.*change)(arguments...);
     visit(next);

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -54,7 +55,7 @@ std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(state.mu
 
 void enter(std::string_view name) {
   if (!forbidden) return;
-  std::fprintf(stderr, "%s was called after exit had begun\n", name.data());
+  std::fprintf(stderr, "%s was called after exit had begun\n", std::string(name).c_str());
   std::_Exit(EXIT_FAILURE);
 }
 

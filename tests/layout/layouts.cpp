@@ -129,7 +129,8 @@ TEST_CASE("a text that is no layout is refused by the word at fault") {
 
 TEST_CASE("padding gets a column only where there is some that would be dropped") {
   const device_layout& columns = layout_of<Limb>("columns");
-  CHECK(with_padding(columns).columns.size() == columns.columns.size() + 1);
+  const std::size_t one_more = columns.columns.size() + 1;
+  CHECK(with_padding(columns).columns.size() == one_more);
   CHECK(with_padding(columns).base == &columns);
   CHECK(&with_padding(layout_of<Limb>("declared")) == &layout_of<Limb>("declared"));
   CHECK(&with_padding(layout_of<Light>("columns")) == &layout_of<Light>("columns"));

@@ -9,6 +9,7 @@ constexpr int unmatched_filter = Catch::WarnAbout::UnmatchedTestSpec;
 constexpr int unmatched_filter = Catch::WarnAbout::NoTests;
 #endif
 
+// NOLINTNEXTLINE(bugprone-exception-escape): Catch reports what a test throws
 int main(int argc, char** argv) {
   Catch::Session session;
   // These turn a test case that asserts nothing, and a filter that selects nothing, into failures.
