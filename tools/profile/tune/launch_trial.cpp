@@ -63,7 +63,7 @@ class launch_trial {
       each.conversions = conversion_seconds();
       start(each, host_layout(type_));
     }
-    if (matches_original(each.variant->read_outputs(skips_const_))) return;
+    if (matches_original(*each.variant)) return;
     each.variant.reset();
     each.result.refusal = "its output differs from the original's";
   }
@@ -142,37 +142,42 @@ class launch_trial {
     return seconds;
   }
 
-  likeness compare(const launch_outputs& outputs, std::size_t input) {
-    if (!outputs.contains(input) && !expected_.contains(input)) return likeness::equal;
+  likeness compare(const launch_outputs& a, const launch_outputs& b, std::size_t input) {
+    if (!a.contains(input) && !b.contains(input)) return likeness::equal;
     const auto contents = [&](const launch_outputs& of) {
       return of.contains(input) ? std::span<const std::byte>(of.at(input)) : memory_.whole(input);
     };
-    return compare_outputs(launch_.inputs[input].type, contents(expected_), contents(outputs));
+    return compare_outputs(launch_.inputs[input].type, contents(a), contents(b));
   }
 
-  /// Atomics and races give other results each time, which is no fault of a layout.
-  bool varies_by_itself(std::size_t input) {
-    launch_variant& original = *contestants_.front().variant;
-    const int most_repeats = first_seconds_ > long_launch ? 1 : 5;
-    for (; !varying_.contains(input) && repeats_ < most_repeats; ++repeats_) {
-      (void)original.run();
-      const launch_outputs again = original.read_outputs(skips_const_);
-      for (std::size_t each = 0; each < launch_.inputs.size(); ++each) {
-        if (compare(again, each) == likeness::different) varying_.insert(each);
-      }
+  void note_what_varies(launch_variant& variant, const launch_outputs& before) {
+    (void)variant.run();
+    const launch_outputs again = variant.read_outputs(skips_const_);
+    for (std::size_t each = 0; each < launch_.inputs.size(); ++each) {
+      if (compare(before, again, each) == likeness::different) varying_.insert(each);
     }
+  }
+
+  /// Atomics and races give other results at times, which is no fault of a layout. Either run may
+  /// have been the unusual one, so both are repeated.
+  bool varies_by_itself(std::size_t input, launch_variant& rival, const launch_outputs& outputs) {
+    const int most_repeats = first_seconds_ > long_launch ? 1 : 5;
+    for (; !varying_.contains(input) && repeats_ < most_repeats; ++repeats_)
+      note_what_varies(*contestants_.front().variant, expected_);
+    if (!varying_.contains(input)) note_what_varies(rival, outputs);
     return varying_.contains(input);
   }
 
-  bool matches_original(const launch_outputs& outputs) {
+  bool matches_original(launch_variant& rival) {
+    const launch_outputs outputs = rival.read_outputs(skips_const_);
     const std::string& kernel = launch_.captured->kernel;
     for (std::size_t input = 0; input < launch_.inputs.size(); ++input) {
-      const likeness found = compare(outputs, input);
+      const likeness found = compare(expected_, outputs, input);
       if (found == likeness::rounded_otherwise) {
         notes_.insert(
             concat("Kernel ", kernel, " rounds some results otherwise under another layout."));
       } else if (found == likeness::different) {
-        if (!varies_by_itself(input)) return false;
+        if (!varies_by_itself(input, rival, outputs)) return false;
         notes_.insert(concat("Some output of kernel ", kernel,
                              " changes from run to run, so it was not checked."));
       }
