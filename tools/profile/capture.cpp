@@ -26,7 +26,7 @@ std::string_view as_text(std::span<const std::byte> bytes) {
 
 template <class T>
 T take(std::span<std::byte>& bytes) {
-  T value;
+  T value{};
   std::memcpy(&value, bytes.data(), sizeof(T));
   bytes = bytes.subspan(sizeof(T));
   return value;
