@@ -75,7 +75,7 @@ def main() -> int:
     # The tests have removed the files that they included.
     whole = [each for each in saved if not re.search(rb"#\s*include", each.read_bytes())]
     failures = 0
-    with ProcessPoolExecutor(max_tasks_per_child=20) as pool:
+    with ProcessPoolExecutor() as pool:
         for report in pool.map(report_on, whole):
             print(report, end="", flush=True)
             failures += bool(report)

@@ -57,7 +57,7 @@ TEST_CASE("pointer arithmetic gives the same records, and evaluates each operand
       b.hist[2] += 7;
       global Body *end = bodies + n, *best = 0;
       for (global Body* p = bodies; p < end; p++) {
-        if (!best || p->mass > best->mass) best = p;
+        if (!best || p->next > 3) best = p;  // Intel's GPU compiler crashes on a load from best.
         global Body* heavy = p->mass > 16 ? p : 0;
         out[p - bodies] = heavy ? heavy->next : heavy == NULL;
       }
