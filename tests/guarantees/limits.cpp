@@ -15,6 +15,7 @@
 #include <chrono>
 #include <cstring>
 #include <fstream>
+#include <future>
 #include <iostream>
 #include <thread>
 
@@ -243,7 +244,7 @@ TEST_CASE("queued work is bounded, in commands and in released memory", "[limits
   cl::UserEvent gate(on.context());
   on.wait_for(gate);
   std::atomic<std::size_t> rounds{0};
-  std::jthread producer([&] {
+  auto producer = std::async(std::launch::async, [&] {
     for (; rounds < 2 * bound; ++rounds) {
       allocates ? void(clsoa::struct_of_arrays<float>(on, mebibyte / 4)) : values.fill(1);
     }
@@ -254,6 +255,7 @@ TEST_CASE("queued work is bounded, in commands and in released memory", "[limits
   }
   CHECK(rounds <= bound);
   gate.setStatus(CL_COMPLETE);
+  producer.get();
 }
 
 TEST_CASE("a double is refused by name on a device without fp64", "[limits]") {

@@ -3,7 +3,7 @@
 #include "support/support.hpp"
 
 #include <atomic>
-#include <thread>
+#include <future>
 
 namespace {
 
@@ -83,12 +83,13 @@ TEST_CASE("threads may read at once while the columns are held", "[slow]") {
     add.run(v.size());
     std::atomic<int> right = 0;
     {
-      std::vector<std::jthread> readers;
+      std::vector<std::future<void>> readers;
       for (int each = 0; each < 4; ++each) {
-        readers.emplace_back([&] {
+        readers.push_back(std::async(std::launch::async, [&] {
           for (const Counter& record : v.read()) right += record.count == frame ? 1 : 0;
-        });
+        }));
       }
+      for (auto& each : readers) each.get();
     }
     CHECK(right == 4 * 2000);
   }

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 #include <list>
 #include <memory>
 #include <sstream>
-#include <thread>
 #include <utility>
 
 namespace {
@@ -204,12 +204,13 @@ TEST_CASE("a parallel loop straight after a launch is correct", "[slow]") {
   negate(lights);
   negate(expected);
   {
-    std::vector<std::jthread> threads;
+    std::vector<std::future<void>> threads;
     for (std::size_t first = 0; first < 4; ++first) {
-      threads.emplace_back([&lights, first] {
+      threads.push_back(std::async(std::launch::async, [&lights, first] {
         for (std::size_t i = first; i < lights.size(); i += 4) lights[i].pos.x += 1;
-      });
+      }));
     }
+    for (auto& each : threads) each.get();
   }
   for (Light& each : expected) each.pos.x += 1;
   light_kernel("dim")(clsoa::at_least(lights.size()), lights, 1);

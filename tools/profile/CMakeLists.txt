@@ -120,6 +120,9 @@ target_include_directories(oclgrind-plugin
 target_include_directories(oclgrind-plugin
   SYSTEM PRIVATE "${CLSOA_OCLGRIND_INCLUDE_DIR}" "${CLSOA_LLVM_INCLUDE_DIR}" ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(oclgrind-plugin PRIVATE "${CLSOA_OCLGRIND_LIBRARY}" "${CLSOA_LLVM_LIBRARY}")
+# The plugin shares strings and containers with Oclgrind, which is built on libstdc++.
+target_compile_options(oclgrind-plugin PRIVATE $<$<CXX_COMPILER_ID:Clang>:-stdlib=libstdc++>)
+target_link_options(oclgrind-plugin PRIVATE $<$<CXX_COMPILER_ID:Clang>:-stdlib=libstdc++>)
 # Oclgrind unloads its plugins with each context, and this one counts launches across them.
 target_link_options(oclgrind-plugin PRIVATE "LINKER:-z,nodelete")
 clsoa_add_part(oclgrind-plugin)

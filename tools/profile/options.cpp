@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <filesystem>
 #include <set>
+#include <sstream>
 
 #include <unistd.h>
 
@@ -45,9 +45,9 @@ namespace fs = std::filesystem;
 template <class Number>
 Number number_in(const std::string& option, const std::string& text, Number least, Number most) {
   Number value{};
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (failure == std::errc() && end == text.data() + text.size() && value >= least && value <= most)
-    return value;
+  // libc++ 16 has no from_chars for floating-point numbers.
+  std::istringstream digits(text);
+  if (digits >> value && digits.eof() && value >= least && value <= most) return value;
   throw error(concat(option, " takes a number from ", std::size_t(least), " to ", std::size_t(most),
                      ", not ", in_quotes(text)));
 }

@@ -40,7 +40,7 @@ struct session {
   std::size_t warp = std::stoul(environment(plugin_variable::warp));
   std::size_t groups = std::stoul(environment(plugin_variable::groups));
   bool is_replay = environment_flag(plugin_variable::replay);
-  output_file file{concat(environment(plugin_variable::folder), '/', getpid())};
+  output_file file{concat(environment(plugin_variable::folder), '/', process_id())};
 
   struct kernel_history {
     launch_sampler sampler;
