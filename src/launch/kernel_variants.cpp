@@ -166,7 +166,7 @@ std::string kernel_variants::explanation() const {
     if (state.match != nullptr) {
       text += concat(describe_match(slot, *state.match), ". ", layout_sentence(state), ".\n");
     } else {
-      text += concat("it has not been launched with a container",
+      text += concat("no launch has given it a container, and a plain buffer goes as it is",
                      state.use != nullptr ? concat("; ", state.use->why) : "", ".\n");
     }
   }

@@ -66,7 +66,7 @@ std::string_view describe(layout_authority by) {
     case layout_authority::macro_kernel:
       return "a macro kernel or a field() uses the container's columns";
     case layout_authority::losses:
-      return "columns kept costing the container's kernels time";
+      return "the container's kernels kept gathering, or could not be translated";
     case layout_authority::library:
       break;
   }

@@ -132,7 +132,8 @@ void kernel_totals::add_to(profile_report& report) const {
         "Kernel ", in_quotes(kernel.total.name), " had work-groups smaller than a warp of ",
         kernel.warp, " in ", counted(kernel.narrow_launches, "launch", "launches"),
         kernel.driver_chose ? concat(": no size above ", kernel.narrow_size,
-                                     " divides its range. Launch it with clsoa::at_least.")
+                                     " divides its range. Make it return for an index past the "
+                                     "end, and then launch it with clsoa::at_least.")
                             : concat(": ", kernel.narrow_size,
                                      " work-items leave the other lanes idle. Use a multiple of ",
                                      kernel.warp, ".")));

@@ -161,7 +161,7 @@ TEST_CASE("a container settles on declared if it keeps being converted, or gathe
     adder(count, bodies);
   }
   CHECK(bodies.layout() == "declared");
-  CHECK(says(adder, "kept costing"));
+  CHECK(says(adder, "kept gathering"));
   CHECK((converts ? has_masses(bodies, 256, 511) : has_masses(bodies, 1, 9)));
 }
 

@@ -26,8 +26,8 @@ std::string verdict_of(const record_tuning& tuning) {
 std::string gain_of(const record_tuning& tuning, const report& all) {
   if (tuning.candidates.empty()) return {};
   std::string text =
-      concat("Replayed", all.devices.contains(tuning.device) ? "" : " on " + tuning.device, ", ",
-             join(tuning.kernels, ", "), tuning.kernels.size() == 1 ? " takes " : " take ",
+      concat("When replayed", all.devices.contains(tuning.device) ? "" : " on " + tuning.device,
+             ", ", join(tuning.kernels, ", "), tuning.kernels.size() == 1 ? " takes " : " take ",
              in_milliseconds(seconds_of(tuning.candidates[tuning.best])), " ms");
   text += tuning.best == 0
               ? "."
