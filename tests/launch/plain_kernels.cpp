@@ -80,7 +80,7 @@ TEMPLATE_TEST_CASE("a record of 28 bytes is matched by name to a struct of 48", 
       light->intensity += by;
     })")
                                   .kernel("shift");
-  CHECK(contains(shift.explain(), "not been launched"));
+  CHECK(contains(shift.explain(), "no launch has given it a container"));
   shift(lights.size(), lights, 2);
   for (Light& each : expected) {
     each.pos = {each.pos.x + each.color.x, each.pos.y + each.color.y, each.pos.z + each.color.z};
