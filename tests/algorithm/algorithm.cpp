@@ -407,7 +407,7 @@ TEST_CASE("a filter whose output is larger than the cache keeps every field", "[
   const clsoa::soa_vector<Light> lights(expected.begin(), expected.end());
   clsoa::soa_vector<Light> kept;
   clsoa::copy_if(lights, kept, "i % 3 != 1");
-  std::erase_if(expected, [i = 0](const Light&) mutable { return i++ % 3 == 1; });
+  std::erase_if(expected, [&](const Light& each) { return (&each - expected.data()) % 3 == 1; });
   CHECK(holds(kept, expected));
 }
 

@@ -39,13 +39,19 @@ clsoa_add_process_program(test_debug_mode debug_mode.cpp)
 target_compile_definitions(test_debug_mode PRIVATE _GLIBCXX_DEBUG)
 clsoa_add_process_test(debug_mode CLSOA_PROFILE=1 test_debug_mode)
 
-add_library(test_old_strings OBJECT old_strings.cpp)
-target_link_libraries(test_old_strings PRIVATE clsoa::clsoa)
-target_compile_definitions(test_old_strings PRIVATE _GLIBCXX_USE_CXX11_ABI=0)
-clsoa_add_process_test(old_strings "" "${CMAKE_CXX_COMPILER}" -o old_strings
-  $<TARGET_OBJECTS:test_old_strings> $<TARGET_FILE:clsoa_static> "${OpenCL_LIBRARY}")
-set_tests_properties(process.old_strings PROPERTIES
-  PASS_REGULAR_EXPRESSION "undefined [^\n]*clsoa_built_with_GLIBCXX_USE_CXX11_ABI_0")
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__GLIBCXX__ cstddef CLSOA_USES_LIBSTDCXX)
+if(CLSOA_USES_LIBSTDCXX)
+  add_library(test_old_strings OBJECT old_strings.cpp)
+  target_link_libraries(test_old_strings PRIVATE clsoa::clsoa)
+  target_compile_definitions(test_old_strings PRIVATE _GLIBCXX_USE_CXX11_ABI=0)
+  clsoa_add_process_test(old_strings "" "${CMAKE_CXX_COMPILER}" -o old_strings
+    $<TARGET_OBJECTS:test_old_strings> $<TARGET_FILE:clsoa_static> "${OpenCL_LIBRARY}")
+  set_tests_properties(process.old_strings PROPERTIES
+    PASS_REGULAR_EXPRESSION "undefined [^\n]*clsoa_built_with_GLIBCXX_USE_CXX11_ABI_0")
+else()
+  clsoa_add_skipped_test(process.old_strings "libstdc++")
+endif()
 
 # The library itself need not be built with the sanitizer, but it cannot be built with another.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")

@@ -1,5 +1,9 @@
 foreach(name adapted_pointer copy_constructor member_of_computed misplaced_order old_header pointer
              string svm_pointer temporary_argument temporary_upload unlisted_option vector_member)
+  if(name STREQUAL adapted_pointer AND NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    clsoa_add_skipped_test(must_not_compile.${name} "g++, since clang gives the index of an adapted member")
+    continue()
+  endif()
   set(target must_not_compile_${name})
   add_library(${target} OBJECT EXCLUDE_FROM_ALL ${name}.cpp)
   # The headers alone, so that a test never rebuilds the library beside other tests.
