@@ -113,8 +113,9 @@ add_library(oclgrind-plugin MODULE
 set_target_properties(oclgrind-plugin PROPERTIES UNITY_BUILD ON)
 target_compile_features(oclgrind-plugin PRIVATE cxx_std_20)
 target_compile_definitions(oclgrind-plugin PRIVATE CL_TARGET_OPENCL_VERSION=300)  # As Oclgrind does.
-# Oclgrind has no type information for its classes.
-target_compile_options(oclgrind-plugin PRIVATE -fno-rtti -fvisibility=hidden)
+# Oclgrind has no type information for its classes, except the exception that the plugin throws to
+# it. libc++ matches that by address, so functions are hidden and types are not.
+target_compile_options(oclgrind-plugin PRIVATE -fno-rtti -fvisibility-ms-compat)
 target_include_directories(oclgrind-plugin
   PRIVATE . "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
 target_include_directories(oclgrind-plugin
