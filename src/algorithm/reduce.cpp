@@ -37,8 +37,7 @@ program_text program_for(const strided_values& terms, reduction how, value_type 
   const std::string name = device_name(result);
   return {"reduce",
           concat(define("CLSOA_SUM", name), define("STRIDE", terms.stride),
-                 define("READ(address, index)", "convert_", name, '(', read_value(terms, "address"),
-                        ')'),
+                 define("READ(address, index)", converted_to(result, read_value(terms, "address"))),
                  operation_macros(how, result)),
           {kernels::reduce},
           device_size(result)};

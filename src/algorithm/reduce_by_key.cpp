@@ -125,8 +125,7 @@ class run_reduction {
         concat("runs ", signature_of(dense_values(result_, 0, nullptr)), signature_of(terms_),
                keys_ != nullptr ? signature_of(*keys_) : "", '\n', text);
     return context_.kernel(name, key, 3 * std::max(device_size(result_), sizeof(cl_uint)), [&] {
-      const std::string term = concat("convert_", device_name(on_device(result_)), '(',
-                                      read_at(terms_, "terms", "i"), ')');
+      const std::string term = converted_to(on_device(result_), read_at(terms_, "terms", "i"));
       return program_text{
           .name = "runs",
           .definitions = concat(combining_source(text, result_), key_source(keys_),

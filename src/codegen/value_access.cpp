@@ -68,6 +68,12 @@ std::string read_value(const stored_value& value, std::string_view address) {
   return value.type.kind == scalar::boolean ? concat("min(", result, ", (", type, ")1)") : result;
 }
 
+std::string converted_to(value_type to, std::string_view value) {
+  // The compiler of Intel's CPU runtime crashes on a scalar convert_ in a loop with a stride.
+  return to.lanes == 1 ? concat("((", device_name(to), ")(", value, "))")
+                       : concat("convert_", device_name(to), '(', value, ')');
+}
+
 std::string write_value(const stored_value& value, std::string_view address,
                         std::string_view source) {
   if (!has_aligned_lanes(value)) return write_by_bytes(value, address, source);

@@ -25,6 +25,9 @@ struct stored_value {
 /// float, and a bool as 0 or 1.
 std::string read_value(const stored_value& value, std::string_view address);
 
+/// An expression for `value` as the type `to`, which has as many lanes.
+std::string converted_to(value_type to, std::string_view value);
+
 /// A statement that writes `source` there.
 std::string write_value(const stored_value& value, std::string_view address,
                         std::string_view source);

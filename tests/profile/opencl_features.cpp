@@ -3,6 +3,7 @@
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_CL_1_2_DEFAULT_BUILD  // Otherwise cl::Program asks for OpenCL C 2.0.
 #define CL_HPP_ENABLE_EXCEPTIONS
 #include <CL/opencl.hpp>
 
@@ -88,8 +89,8 @@ void queues(setting& with) {
 }
 
 void refused(setting& with) {
-  const std::size_t global = 1024;
-  const std::size_t local = 1000;
+  const std::size_t global = 1 << 24;
+  const std::size_t local = global;
   std::printf("%d\n", clEnqueueNDRangeKernel(with.queue(), with.add(), 1, nullptr, &global, &local,
                                              0, nullptr, nullptr));
   with.launch(with.add);

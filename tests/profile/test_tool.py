@@ -82,10 +82,10 @@ class Tool(CaseWithFolder):
 
     def test_reads_of_constant_memory_are_said_not_to_count(self) -> None:
         source = self.write("k.cl", f"""
-            kernel void k({PARAMS.replace("global const uint", "constant uint")}) {{
+            kernel void k_table({PARAMS.replace("global const uint", "constant uint")}) {{
               out[get_global_id(0)] = at[get_local_id(0)];
             }}""")
-        [kernel] = report_of(WORKLOADS, "file", source, "", "k")["kernels"]
+        [kernel] = report_of(WORKLOADS, "file", source, "", "k_table")["kernels"]
         self.assertIn("constant pointers (at) are not counted", kernel["notes"][0])
 
     def test_long_paths_and_lines_fit_a_terminal(self) -> None:

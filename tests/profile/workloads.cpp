@@ -141,11 +141,12 @@ void file(const arguments& given) {
   clsoa::struct_of_arrays<float> out(16 * count);
   clsoa::struct_of_arrays<Cell> cells(count);
   const auto at = shuffled(count);
+  const auto table = shuffled(256);  // This fits in constant memory.
   for (const std::string& name : std::span(given).subspan(2)) {
     const clsoa::grid range = name.ends_with("_2d")
                                   ? clsoa::grid{cl::NDRange(256, 256), cl::NDRange(16, 16)}
                                   : clsoa::grid{count, 256};
-    program.kernel(name)(range, a, out, at, cells);
+    program.kernel(name)(range, a, out, name.ends_with("_table") ? table : at, cells);
   }
 }
 
