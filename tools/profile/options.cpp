@@ -42,12 +42,14 @@ namespace {
 using namespace detail;
 namespace fs = std::filesystem;
 
+/// `Number` is signed, since a stream wraps a negative number into an unsigned one.
 template <class Number>
 Number number_in(const std::string& option, const std::string& text, Number least, Number most) {
   Number value{};
   // libc++ 16 has no from_chars for floating-point numbers.
   std::istringstream digits(text);
-  if (digits >> value && digits.eof() && value >= least && value <= most) return value;
+  const bool is_number = !text.starts_with('+') && digits >> std::noskipws >> value && digits.eof();
+  if (is_number && value >= least && value <= most) return value;
   throw error(concat(option, " takes a number from ", std::size_t(least), " to ", std::size_t(most),
                      ", not ", in_quotes(text)));
 }
@@ -67,11 +69,11 @@ void set(options& chosen, const std::string& option, const std::string& value) {
     chosen.fail_under =
         number_in(option, value.substr(0, value.size() - (value.ends_with('%') ? 1 : 0)), 0., 100.);
   } else if (option == "--warp") {
-    chosen.hardware.warp = number_in<std::size_t>(option, value, 1, 256);
+    chosen.hardware.warp = std::size_t(number_in(option, value, 1, 256));
   } else if (option == "--groups") {
-    chosen.groups = number_in<std::size_t>(option, value, 1, 4096);
+    chosen.groups = std::size_t(number_in(option, value, 1, 4096));
   } else if (option == "--sector") {
-    chosen.hardware.sector = number_in<std::size_t>(option, value, 4, 4096);
+    chosen.hardware.sector = std::size_t(number_in(option, value, 4, 4096));
     if (!std::has_single_bit(chosen.hardware.sector))
       throw error(concat("--sector takes a power of two, not ", value));
   } else {
