@@ -1,10 +1,10 @@
 // These are meant for ThreadSanitizer too. Oclgrind is not thread-safe, so all are tagged [slow].
 
+#include "support/threads.hpp"
 #include "guarantees/fixtures.hpp"
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <utility>
 
 namespace {
@@ -14,12 +14,9 @@ constexpr std::size_t threads = 4;
 
 /// Catch's assertions are for one thread only, so each task returns whether all was well.
 bool all_threads(const std::function<bool(std::size_t)>& task) {
-  std::vector<std::future<bool>> results;
-  results.reserve(threads);
-  for (std::size_t each = 0; each < threads; ++each) {
-    results.push_back(std::async(std::launch::async, task, each));
-  }
-  return std::all_of(results.begin(), results.end(), [](auto& result) { return result.get(); });
+  std::atomic<std::size_t> passed = 0;
+  on_threads(threads, [&](std::size_t each) { passed += task(each) ? 1 : 0; });
+  return passed == threads;
 }
 
 clsoa::kernel body_kernel(std::string_view name) {

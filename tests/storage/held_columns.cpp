@@ -1,9 +1,9 @@
 // A program that calls set_args once, and then enqueues its kernel as often as it likes.
 
 #include "support/support.hpp"
+#include "support/threads.hpp"
 
 #include <atomic>
-#include <future>
 
 namespace {
 
@@ -82,15 +82,9 @@ TEST_CASE("threads may read at once while the columns are held", "[slow]") {
   for (int frame = 1; frame <= 5; ++frame) {
     add.run(v.size());
     std::atomic<int> right = 0;
-    {
-      std::vector<std::future<void>> readers;
-      for (int each = 0; each < 4; ++each) {
-        readers.push_back(std::async(std::launch::async, [&] {
-          for (const Counter& record : v.read()) right += record.count == frame ? 1 : 0;
-        }));
-      }
-      for (auto& each : readers) each.get();
-    }
+    on_threads(4, [&](std::size_t) {
+      for (const Counter& record : v.read()) right += record.count == frame ? 1 : 0;
+    });
     CHECK(right == 4 * 2000);
   }
 }

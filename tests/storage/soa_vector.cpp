@@ -1,9 +1,9 @@
 #include "runtime/runtime.hpp"
 #include "support/support.hpp"
+#include "support/threads.hpp"
 
 #include <algorithm>
 #include <array>
-#include <future>
 #include <list>
 #include <memory>
 #include <sstream>
@@ -203,15 +203,9 @@ TEST_CASE("a parallel loop straight after a launch is correct", "[slow]") {
   std::vector<Light> expected = numbered_lights(40000);
   negate(lights);
   negate(expected);
-  {
-    std::vector<std::future<void>> threads;
-    for (std::size_t first = 0; first < 4; ++first) {
-      threads.push_back(std::async(std::launch::async, [&lights, first] {
-        for (std::size_t i = first; i < lights.size(); i += 4) lights[i].pos.x += 1;
-      }));
-    }
-    for (auto& each : threads) each.get();
-  }
+  on_threads(4, [&](std::size_t first) {
+    for (std::size_t i = first; i < lights.size(); i += 4) lights[i].pos.x += 1;
+  });
   for (Light& each : expected) each.pos.x += 1;
   light_kernel("dim")(clsoa::at_least(lights.size()), lights, 1);
   CHECK(holds(lights, expected));
