@@ -18,21 +18,27 @@ struct PaddedLight {
 
 using steps = std::array<std::function<void()>, 3>;
 
-/// The median of five rounds, after one that builds kernels and pins memory.
+/// The first rounds build kernels, pin memory, and check every record for a write through a kept
+/// pointer. A program that runs for long hardly feels those.
+constexpr std::size_t warm_up_rounds = 4;
+constexpr std::size_t timed_rounds = 9;
+
+/// The median time of each step.
 std::array<double, 3> milliseconds(const steps& each) {
-  std::array<std::array<double, 6>, 3> samples{};
-  for (std::size_t round = 0; round < 6; ++round) {
+  std::array<std::vector<double>, 3> samples;
+  for (std::size_t round = 0; round < warm_up_rounds + timed_rounds; ++round) {
     for (std::size_t step = 0; step < 3; ++step) {
       const auto start = std::chrono::steady_clock::now();
       each[step]();
       clsoa::default_queue().finish();
-      samples[step][round] =
-          std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-              .count();
+      const std::chrono::duration<double, std::milli> took =
+          std::chrono::steady_clock::now() - start;
+      if (round >= warm_up_rounds) samples[step].push_back(took.count());
     }
   }
-  for (auto& rounds : samples) std::sort(rounds.begin() + 1, rounds.end());
-  return {samples[0][3], samples[1][3], samples[2][3]};
+  for (auto& rounds : samples) std::ranges::sort(rounds);
+  constexpr std::size_t middle = timed_rounds / 2;
+  return {samples[0][middle], samples[1][middle], samples[2][middle]};
 }
 
 void require(cl_int status) {
@@ -65,7 +71,8 @@ void print_times(clsoa::soa_vector<Light>& lights, const clsoa::kernel& dim) {
        [&] { dim(all, structs, padded.size(), 1); },
        [&] { require(queue.enqueueReadBuffer(structs, CL_TRUE, 0, bytes, padded.data())); }});
 
-  std::printf("\n%-18s %10s %18s %8s\n", "milliseconds", "clsoa", "array of structs", "speed");
+  std::printf("\nMedians of %zu rounds, after %zu to warm up:\n", timed_rounds, warm_up_rounds);
+  std::printf("%-18s %10s %18s %8s\n", "milliseconds", "clsoa", "array of structs", "speed");
   const std::array names{"upload", "dim one field", "read back"};
   for (std::size_t step = 0; step < 3; ++step) {
     std::printf("%-18s %10.3f %18.3f %7.1fx\n", names[step], ours[step], theirs[step],
