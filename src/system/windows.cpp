@@ -115,11 +115,11 @@ void set_poisoned(std::span<std::byte> /*bytes*/, bool /*is_poisoned*/) noexcept
 
 std::filesystem::path path_named(std::string_view name) {
   const int size = static_cast<int>(name.size());
+  const char* const text = name.data();
   const bool is_utf8 =
-      MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, name.data(), size, nullptr, 0) != 0;
+      MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, size, nullptr, 0) != 0;
   std::wstring wide(name.size(), L'\0');
-  wide.resize(
-      MultiByteToWideChar(is_utf8 ? CP_UTF8 : CP_ACP, 0, name.data(), size, wide.data(), size));
+  wide.resize(MultiByteToWideChar(is_utf8 ? CP_UTF8 : CP_ACP, 0, text, size, wide.data(), size));
   return wide;
 }
 
