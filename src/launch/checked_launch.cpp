@@ -185,9 +185,11 @@ event launch_checked(runtime& owner, cl_kernel kernel, std::size_t work_items,
     for (cl_mem each : outputs.buffers) saved.emplace_back(owner, each);
   }
 
+  event done;
   const auto leaves_marker = [&](std::byte marker) {
     for (trial_columns& each : trials) each.bind(kernel, marker);
-    wait(enqueue());
+    done = enqueue();
+    wait(done);
     stream.confirm(known_failures);
     bool found = false;
     for (trial_columns& each : trials) found = each.inspect() || found;
@@ -206,7 +208,9 @@ event launch_checked(runtime& owner, cl_kernel kernel, std::size_t work_items,
     for (const trial_columns& each : trials) each.refuse_unwritten();
   }
   for (const trial_columns& each : trials) each.copy_back();
-  return stream.marker();
+  // Programs time a kernel by its event, and rely on the columns once that has completed.
+  stream.drain();
+  return done;
 }
 
 }  // namespace clsoa::detail

@@ -94,6 +94,13 @@ TEST_CASE("a write_only kernel may write any value, and has its effects once") {
   CHECK(calls[0] == 4);
 }
 
+TEST_CASE("a checked launch returns the kernel's own event") {
+  clsoa::soa_vector<Ring> rings(4);
+  const cl::Event done = ring_kernel("v.weight[i] = 2;")(4, rings, nullptr);
+  CHECK(done.getInfo<CL_EVENT_COMMAND_TYPE>() == CL_COMMAND_NDRANGE_KERNEL);
+  CHECK(rings[3].weight == 2);
+}
+
 TEST_CASE("a write past the last record is reported, and the records are kept") {
   const std::string body =
       GENERATE(as<std::string>(), "SOA_AT(v, links, i, 0) = 1;", "v.weight[i] = 1;");
