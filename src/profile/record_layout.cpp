@@ -70,7 +70,8 @@ record_layout captured_layout(const device_layout& layout) {
 
 described_record describe_container(const device_layout& layout) {
   const node& root = layout.type->root;
-  described_record result{captured_layout(layout), {root.type_name, root.source->match, {}}};
+  const kept_traits traits{root.source->match, root.source->copy_as_bytes};
+  described_record result{captured_layout(layout), {root.type_name, traits, {}}};
   add_nodes(root, 0, result.details.nodes);
   return result;
 }

@@ -60,6 +60,14 @@ struct column_layout {
   static auto members(auto& self) { return std::tie(self.stride, self.planes, self.runs); }
 };
 
+/// What advice must repeat, since its text replaces the type's `record_traits`.
+struct kept_traits {
+  match_rule match = match_rule::automatic;
+  bool copy_as_bytes = false;
+
+  static auto members(auto& self) { return std::tie(self.match, self.copy_as_bytes); }
+};
+
 struct record_layout {
   std::string name;           ///< Empty for a bare scalar or vector, which has one nameless member.
   std::string given_name;     ///< `record_traits::name`.
@@ -67,7 +75,7 @@ struct record_layout {
   std::vector<member_layout> direct_members;
   std::vector<field_layout> fields;
   std::vector<column_layout> columns;
-  match_rule match = match_rule::automatic;  ///< A capture keeps this in `record_details`.
+  kept_traits traits;  ///< A capture keeps this in `record_details`.
 
   static auto members(auto& self) {
     return std::tie(self.name, self.given_name, self.in_container, self.direct_members, self.fields,
@@ -95,10 +103,10 @@ struct member_node {
 /// What it takes to write a record's prelude and traits again, for another layout.
 struct record_details {
   std::string type_name;  ///< In kernels.
-  match_rule match = match_rule::automatic;
+  kept_traits traits;
   std::vector<member_node> nodes;
 
-  static auto members(auto& self) { return std::tie(self.type_name, self.match, self.nodes); }
+  static auto members(auto& self) { return std::tie(self.type_name, self.traits, self.nodes); }
 };
 
 struct described_record {

@@ -145,9 +145,10 @@ class Advice(unittest.TestCase):
         self.assertRegex(text, r'(?s)set_layout\("columns"\).*lines that cost most\n  <source>:3: lights'
                                r".*688 kB moved for nothing in dim.*kernel dim: uses 12.5%")
 
-    def test_the_traits_keep_the_name_that_the_type_has(self) -> None:
+    def test_the_traits_keep_what_the_type_has_already(self) -> None:
         [advice] = report_of(*job("packed", "gather"))["advice"]
-        self.assertIn('static constexpr auto name = "Light";', advice["record_traits"])
+        for kept in ('auto name = "Light"', "auto match = clsoa::by_name", "bool copy_as_bytes = true"):
+            self.assertIn(f"static constexpr {kept};", advice["record_traits"])
 
     def test_only_the_gathered_fields_are_kept_together(self) -> None:
         [advice] = report_of(*patterns("some_gathered"))["advice"]

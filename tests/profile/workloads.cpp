@@ -37,6 +37,8 @@ struct Tight {
 template <>
 struct clsoa::record_traits<Packed> {
   static constexpr auto name = "Light";
+  static constexpr auto match = clsoa::by_name;
+  static constexpr bool copy_as_bytes = true;
   static constexpr auto options = clsoa::options(clsoa::packed());
 };
 template <>

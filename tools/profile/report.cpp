@@ -94,7 +94,10 @@ std::string code_for(const std::string& layout, const std::string& traits) {
   if (layout.empty() || !traits.empty()) return traits;
   // Adjacent literals keep a long layout within a terminal's width.
   constexpr std::size_t width = 66;
-  std::string code = "records.set_layout(";
+  const bool names_fields = layout != "columns" && layout != "declared";
+  std::string code =
+      names_fields ? "// Use the host's names for these fields, if they differ.\n" : "";
+  code += "records.set_layout(";
   std::string_view rest = layout;
   for (std::size_t end = 0; rest.size() > width && (end = rest.rfind(' ', width)) != rest.npos;
        rest.remove_prefix(end + 1))

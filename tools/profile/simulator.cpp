@@ -57,7 +57,7 @@ void name_parameters(const captured_launch& launch, const launch_details& detail
     if (!saved.name.empty()) parameter.name = saved.name;
     if (saved.kind != parameter_kind::column) continue;
     parameter.pointee = launch.records[saved.record];
-    parameter.pointee.match = details.records[saved.record].match;
+    parameter.pointee.traits = details.records[saved.record].traits;
     parameter.column = saved.column;
   }
 }

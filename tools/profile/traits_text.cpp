@@ -77,16 +77,17 @@ std::string traits_for(const record_layout& record, const layout_choice& choice)
       }));
   add("packed", packed_members(record, choice));
   for (const member_list& group : groups_of(record, choice)) add("together", group);
-  return concat(
-      "template <> struct clsoa::record_traits<", type_name(record), "> {\n",
-      record.given_name.empty()
-          ? ""
-          : concat("  static constexpr auto name = ", in_quotes(record.given_name), ";\n"),
-      record.match == match_rule::automatic
-          ? ""
-          : concat("  static constexpr auto match = clsoa::",
-                   record.match == match_rule::by_name ? "by_name" : "by_bytes", ";\n"),
-      "  static constexpr auto options = clsoa::options(", join(options, ","), ");\n};\n");
+
+  std::string text = concat("template <> struct clsoa::record_traits<", type_name(record), "> {\n");
+  const auto declare = [&](const auto&... words) {
+    text += concat("  static constexpr ", words..., ";\n");
+  };
+  if (!record.given_name.empty()) declare("auto name = ", in_quotes(record.given_name));
+  if (record.traits.match == match_rule::by_name) declare("auto match = clsoa::by_name");
+  if (record.traits.match == match_rule::by_bytes) declare("auto match = clsoa::by_bytes");
+  if (record.traits.copy_as_bytes) declare("bool copy_as_bytes = true");
+  declare("auto options = clsoa::options(", join(options, ","), ')');
+  return text + "};\n";
 }
 
 }  // namespace clsoa::profiler

@@ -27,7 +27,7 @@ std::string gain_of(const record_tuning& tuning, const report& all) {
   if (tuning.candidates.empty()) return {};
   std::string text =
       concat("When replayed", all.devices.contains(tuning.device) ? "" : " on " + tuning.device,
-             ", ", join(tuning.kernels, ", "), tuning.kernels.size() == 1 ? " takes " : " take ",
+             ", all launches of ", join(tuning.kernels, ", "), " take ",
              in_milliseconds(seconds_of(tuning.candidates[tuning.best])), " ms");
   text += tuning.best == 0
               ? "."

@@ -92,7 +92,8 @@ constexpr shape describe_bytes() {
   shape result{.kind = shape_kind::bytes,
                .size = sizeof(T),
                .padded = std::is_empty_v<T>,
-               .cpp_name = type_name<T>()};
+               .cpp_name = type_name<T>(),
+               .copy_as_bytes = declared_as_bytes<T>};
   if constexpr (requires { record_traits<T>::name; }) result.given_name = record_traits<T>::name;
   if constexpr (requires { record_traits<T>::match; }) result.match = record_traits<T>::match;
   return result;

@@ -75,6 +75,7 @@ struct shape {
   std::span<const shape_member> members{};
   std::span<const shape_option> options{};
   match_rule match = match_rule::automatic;
+  bool copy_as_bytes = false;
   bool may_omit_members = false;  ///< The members were listed by hand.
 };
 

@@ -63,7 +63,7 @@ class launch_trial {
       each.conversions = conversion_seconds();
       start(each, host_layout(type_));
     }
-    if (matches_original(*each.variant)) return;
+    if (matches_original(*each.variant, layout)) return;
     each.variant.reset();
     each.result.refusal = "its output differs from the original's";
   }
@@ -150,36 +150,44 @@ class launch_trial {
     return compare_outputs(launch_.inputs[input].type, contents(a), contents(b));
   }
 
-  void note_what_varies(launch_variant& variant, const launch_outputs& before) {
+  /// The inputs that end otherwise than `before` when the launch is run once more.
+  std::set<std::size_t> changes_in_rerun(launch_variant& variant, const launch_outputs& before) {
     (void)variant.run();
     const launch_outputs again = variant.read_outputs(skips_const_);
+    std::set<std::size_t> changed;
     for (std::size_t each = 0; each < launch_.inputs.size(); ++each) {
-      if (compare(before, again, each) == likeness::different) varying_.insert(each);
+      if (compare(before, again, each) == likeness::different) changed.insert(each);
     }
+    return changed;
   }
 
-  /// Atomics and races give other results at times, which is no fault of a layout. Either run may
-  /// have been the unusual one, so both are repeated.
-  bool varies_by_itself(std::size_t input, launch_variant& rival, const launch_outputs& outputs) {
+  /// Atomics and races give other results at times, which is no fault of a layout.
+  bool varies_in_original(std::size_t input) {
     const int most_repeats = first_seconds_ > long_launch ? 1 : 5;
     for (; !varying_.contains(input) && repeats_ < most_repeats; ++repeats_)
-      note_what_varies(*contestants_.front().variant, expected_);
-    if (!varying_.contains(input)) note_what_varies(rival, outputs);
+      varying_.merge(changes_in_rerun(*contestants_.front().variant, expected_));
     return varying_.contains(input);
   }
 
-  bool matches_original(launch_variant& rival) {
+  bool matches_original(launch_variant& rival, const device_layout& layout) {
     const launch_outputs outputs = rival.read_outputs(skips_const_);
     const std::string& kernel = launch_.captured->kernel;
     for (std::size_t input = 0; input < launch_.inputs.size(); ++input) {
       const likeness found = compare(expected_, outputs, input);
+      if (found == likeness::equal) continue;
       if (found == likeness::rounded_otherwise) {
         notes_.insert(
             concat("Kernel ", kernel, " rounds some results otherwise under another layout."));
-      } else if (found == likeness::different) {
-        if (!varies_by_itself(input, rival, outputs)) return false;
+      } else if (varies_in_original(input)) {
         notes_.insert(concat("Some output of kernel ", kernel,
                              " changes from run to run, so it was not checked."));
+      } else if (changes_in_rerun(rival, outputs).contains(input)) {
+        // A race that the original's timing hides may show under any other.
+        notes_.insert(concat("Some output of kernel ", kernel, " changes from run to run under ",
+                             in_quotes(layout.text),
+                             ", but not under the layout that ran. Look for a race in it."));
+      } else {
+        return false;
       }
     }
     return true;
@@ -194,7 +202,7 @@ class launch_trial {
   launch_outputs expected_;
   bool skips_const_ = false;
   double first_seconds_ = 0;
-  std::set<std::size_t> varying_;
+  std::set<std::size_t> varying_;  ///< The inputs whose contents vary between runs of the original.
   int repeats_ = 0;
 };
 

@@ -90,7 +90,7 @@ std::string macro_record::source_for(std::string source, const device_layout& la
 
 std::string macro_record::traits(const device_layout& layout) const {
   record_layout record = described.layout;
-  record.match = described.details.match;
+  record.traits = described.details.traits;
   const std::vector<field_option> options = parse_options(*type, layout.text);
   layout_choice choice(record.direct_members.size());
   for (std::size_t index = 0; index < options.size(); ++index) {
