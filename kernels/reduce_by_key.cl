@@ -47,7 +47,8 @@ CLSOA_INLINE run_sum add_records(run_sum carried, ulong begin, ulong end, global
       if (k >= held) continue;
       if (starts >> k & 1) {
         if (before.starts < room) WRITE_KEY(before.starts, key[k + 1]);
-        if (before.starts > 0 && before.starts <= room) results[before.starts - 1] = before.value;
+        if (before.starts > 0 && before.starts <= room)
+          results[before.starts - 1] = VALUE_OF(before);
       }
       before = add_run_sums(before, make_run_sum(values[k], starts >> k & 1, 1));
     }
@@ -85,7 +86,7 @@ CLSOA_INLINE void sum_chunk(uint which, CHUNK_PARAMETERS, local run_space* space
   const run_sum sum = add_records(CLSOA_ZERO, begin + space->last_start, begin + chunk, keys,
                                   terms + term_offset, 0, 0, 0, &space->sums);
   if (CLSOA_ITEM == 0) {
-    chunk_values[which] = sum.value;
+    chunk_values[which] = VALUE_OF(sum);
     chunk_starts[which] = space->starts;
   }
 }
@@ -104,7 +105,7 @@ CLSOA_INLINE void write_chunk(uint which, CHUNK_PARAMETERS, OUTPUT_PARAMETERS,
       add_records(earlier, which * chunk, min((which + 1) * chunk, count), keys + key_offset,
                   terms + term_offset, room, run_keys, results, &space->sums);
   if (CLSOA_ITEM > 0 || (which + 1) * chunk < count) return;
-  if (all.starts <= room) results[all.starts - 1] = all.value;
+  if (all.starts <= room) results[all.starts - 1] = VALUE_OF(all);
   if (run_count) *run_count = all.starts;
 }
 

@@ -104,7 +104,7 @@ void require_summable(value_type term, value_type sum) {
   const bool fits = term.lanes == sum.lanes && sum.kind != scalar::boolean &&
                     sum.kind != scalar::f16 && (is_floating(sum.kind) || !is_floating(term.kind));
   if (fits) return;
-  throw error(concat("sums of ", device_name(term), " cannot be kept as ",
+  throw error(concat("results of ", device_name(term), " cannot be kept as ",
                      sum.kind == scalar::boolean ? "bool" : device_name(sum),
                      "; use a container of ", device_name(result_type(term, reduction::sum))));
 }

@@ -27,15 +27,16 @@ std::string_view text_of(reduction how, scalar kind) {
   return how == reduction::min ? "min(a, b)" : "max(a, b)";
 }
 
-/// Defines VALUE and clsoa_combine. They come first, so that the user's text meets none of our
-/// names.
+/// Defines clsoa_combine and the macros for its type. They come first, so that the user's text
+/// meets none of our names.
 std::string combining_source(std::string_view text, value_type result) {
   const std::string type = device_name(on_device(result));
   // The blank line is for a text that ends in a backslash.
   return concat("static inline __attribute__((always_inline)) ",
                 result.kind == scalar::boolean ? "bool" : type, " clsoa_combine(const ", type,
                 " a, const ", type, " b) {\nreturn (\n", first_users_line(),
-                without_byte_order_mark(text), "\n\n);\n}\n", define("VALUE", type));
+                without_byte_order_mark(text), "\n\n);\n}\n", define("VALUE", type),
+                define("AS_VALUE", "as_" + type), define("VALUE_SIZE", device_size(result)));
 }
 
 /// Without keys, all the records are one run.
@@ -200,7 +201,11 @@ std::size_t reduce_by_key(const container& records, const operand& key, const op
     const located_values record_keys = locate_values(context, records, key);
     const located_values terms = locate_values(context, records, term);
     const value_type result_type = results.type().root.value;
-    require_summable(terms.type, result_type);
+    // Only a sum can make more of flags than a bool holds.
+    const bool keeps_flags = how != operation(reduction::sum) &&
+                             result_type.kind == scalar::boolean &&
+                             on_device(terms.type) == on_device(result_type);
+    if (!keeps_flags) require_summable(terms.type, result_type);
     require_supported(*context.on(), record_keys.type, "the key");
     require_supported(*context.on(), terms.type, "the field");
     require_supported(*context.on(), result_type, "the result");

@@ -131,6 +131,26 @@ TEST_CASE("combine narrows neither the field nor the identity") {
         clsoa::float3{1, 1, 1});
 }
 
+TEST_CASE("results of one or two bytes are combined") {
+  struct Sample {
+    int cell;
+    short level;
+    bool is_valid;
+  };
+  clsoa::soa_vector<Sample> samples;
+  for (short k = 0; k < 300; ++k) samples.push_back({k / 100, static_cast<short>(-k), k != 150});
+  CHECK_FALSE(clsoa::reduce(samples, &Sample::is_valid, clsoa::combine("a && b", true)));
+  CHECK(clsoa::reduce(samples, &Sample::is_valid, clsoa::combine("a || b", false)));
+
+  clsoa::soa_vector<int> cells;
+  clsoa::soa_vector<short> levels;
+  clsoa::reduce_by_key(samples, &Sample::cell, &Sample::level, cells, levels, clsoa::min);
+  CHECK(std::ranges::equal(levels.read(), std::array{-99, -199, -299}));
+  clsoa::soa_vector<bool> valid;
+  clsoa::reduce_by_key(samples, &Sample::cell, &Sample::is_valid, cells, valid, clsoa::min);
+  CHECK(std::ranges::equal(valid.read(), std::array{true, false, true}));
+}
+
 TEST_CASE("a mistake in combine is reported against its text") {
   const clsoa::soa_vector<int> numbers{1, 2};
   check_error([&] { (void)clsoa::reduce(numbers, clsoa::combine("a +\n c", 0)); },
@@ -180,7 +200,7 @@ TEST_CASE("reduce_by_key takes paths, min and max, any layout, and no records") 
                        clsoa::path(&Hit::at, &Offset::y), keys, results, clsoa::min);
   CHECK((holds(keys, std::vector<float>{0, 1}) && holds(results, std::vector<float>{-6, 8})));
   check_error([&] { clsoa::reduce_by_key(records, &Hit::energy, &Hit::energy, keys, cells); },
-              {"sums of float cannot be kept as int"});
+              {"results of float cannot be kept as int"});
   records.clear();
   CHECK(clsoa::reduce_by_key(records, &Hit::cell, &Hit::energy, cells, results) == 0);
   CHECK((cells.empty() && results.empty()));
