@@ -88,6 +88,7 @@ column_mapping container::map(byte_range member, value_type element, std::size_t
   if (size() == 0) return {};
   device_access access =
       open_for_program(*this, {{at.column, writable ? access_mode::write : access_mode::read}});
+  check_kept_pointers();
   column_mapping result = access.store().mappings().add(access, size());
   access.commit();
   return result;
@@ -99,6 +100,7 @@ void container::download_field(byte_range member, std::byte* values, record_rang
   if (range.count == 0) return;
   const device_access access(*this, owner_or_default(), what.layout(),
                              uses_of(direction::download, what));
+  check_kept_pointers();
   access.store().holds().verify(access.store().owner().stream());
   download(access, what, {values, range.first, {&range, 1}});
 }

@@ -60,6 +60,8 @@ class mirrored_records {
   }
   /// True if the host's next access must look for stale writes, though it needs no readback.
   [[nodiscard]] bool has_skipped_checks() const noexcept { return detector_.has_skipped_records(); }
+  /// Throws clsoa::error if that search finds one.
+  void check_skipped_records() { check_pointers({0, coherence_.size()}, has_skipped_checks()); }
   /// True once the program has had a buffer, which it may write unseen. It needs no lock.
   [[nodiscard]] bool is_exposed() const noexcept { return is_exposed_; }
 

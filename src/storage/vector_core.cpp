@@ -341,6 +341,11 @@ device_access vector_core::open_columns(const runtime_ptr& on, const device_layo
   return access;
 }
 
+void vector_core::check_kept_pointers() const {
+  const auto held = mirror_->lock();
+  mirror_->check_skipped_records();
+}
+
 void vector_core::columns_written(const column_uses& uses) const noexcept {
   const auto held = mirror_->lock();
   mirror_->device_wrote(uses);

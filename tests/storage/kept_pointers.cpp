@@ -57,6 +57,21 @@ TEST_CASE("up to 1 MiB, one write to any record is reported however late it come
   CHECK(holds(lights, numbered_lights(small)));
 }
 
+TEST_CASE("a download or a map of one field counts as a readback") {
+  clsoa::soa_vector<Light> lights = lights_of(small);
+  Light* const kept = lights.data();
+  for (int count = 0; count < 20; ++count) launch(lights);
+  kept[small - 1].intensity = -1;
+  std::vector<float> values(small);
+  SECTION("download") {
+    check_error([&] { lights.download(&Light::intensity, values); }, {"Light::intensity", "kept"});
+  }
+  SECTION("map") {
+    check_error([&] { (void)std::as_const(lights).map(&Light::intensity); },
+                {"Light::intensity", "kept"});
+  }
+}
+
 TEST_CASE("in a large vector, a write before any of the first four launches is reported") {
   const int launches_before = GENERATE(1, 2, 3);
   const std::size_t index = GENERATE(large / 2 + 5, large - 1);

@@ -108,6 +108,8 @@ class container {
   /// Throws clsoa::error if the container has another queue.
   virtual device_access open_columns(const runtime_ptr& on, const device_layout& layout,
                                      const column_uses& uses) const = 0;
+  /// The host is about to see a column. Throws clsoa::error if that would lack a stale write.
+  virtual void check_kept_pointers() const {}
   /// An access has been committed.
   virtual void columns_written(const column_uses& /*uses*/) const noexcept {}
 

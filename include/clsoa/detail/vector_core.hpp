@@ -87,6 +87,7 @@ class vector_core final : public container {
  private:
   device_access open_columns(const runtime_ptr& on, const device_layout& layout,
                              const column_uses& uses) const override;
+  void check_kept_pointers() const override;
   void columns_written(const column_uses& uses) const noexcept override;
 
   // Cold, so that a loop over v[i] keeps its values in registers.
