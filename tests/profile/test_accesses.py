@@ -1,9 +1,10 @@
 """What clsoa-profile counts, and what it advises."""
 
+import tempfile
 import unittest
 from pathlib import Path
 
-from support import PLAIN_OPENCL, WORKLOADS, Json, job, report_of
+from support import FEATURES, PLAIN_OPENCL, WORKLOADS, Json, job, report_of
 
 SOURCE = Path(__file__).resolve().with_name("patterns.cl")
 
@@ -154,6 +155,17 @@ class Advice(unittest.TestCase):
         [advice] = report_of(*patterns("some_gathered"))["advice"]
         self.assertIn("clsoa::vec3(&Cell::normal)", advice["record_traits"])
         self.assertIn("clsoa::together(&Cell::flow, &Cell::normal)", advice["record_traits"])
+
+    def test_advice_groups_only_what_set_layout_can_name(self) -> None:
+        with tempfile.NamedTemporaryFile("w", suffix=".cl") as source:
+            source.write("typedef struct { float a; union { float mass; int id; }; struct { float b; }; float rest[13]; } T;"
+                         "kernel void k(global T* v, global uint* out) { size_t i = get_global_id(0), j = i * 4099 % 65536;"
+                         "out[i] = v[j].a + v[j].mass + v[j].b; }")
+            source.flush()
+            report = report_of(FEATURES, "structs", source.name)
+        self.assertEqual({each["field"] for each in report["kernels"][0]["accesses"] if each["parameter"] == "v"},
+                         {"a", "mass", "b"})
+        self.assertLessEqual(set(report["advice"][0]["layout"].split()), {"a", "b"})
 
     def test_a_record_that_every_lane_shares_is_left_alone(self) -> None:
         report = report_of("--fail-under", 100, *patterns("same_record"))

@@ -39,7 +39,10 @@ class layout_search {
     std::size_t lanes = 1;
     for (const group_traffic& group : use.groups) {
       for (const field_access& each : group.accesses) {
-        touched_[use.layout.fields[each.field].member] = true;
+        const field_layout& leaf = use.layout.fields[each.field];
+        const bool holds_union =
+            use.layout.direct_members[leaf.member].name.empty() && !leaf.path.empty();
+        touched_[leaf.member] = !holds_union;
         lanes += each.lanes.size();
       }
     }
@@ -125,7 +128,7 @@ class layout_search {
   std::size_t sector_;
   layout_choice present_;
   layout_cost cost_;
-  std::vector<bool> touched_;
+  std::vector<bool> touched_;  ///< Only these members are grouped.
   std::vector<bool> packable_;
   std::vector<layout_choice> starts_;
   std::size_t trials_left_ = 0;

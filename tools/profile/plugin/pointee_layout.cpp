@@ -1,4 +1,5 @@
 #include "plugin/kernel_code.hpp"
+#include "schema/text.hpp"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -40,6 +41,17 @@ std::size_t element_count(const llvm::DICompositeType& array) {
   return count;
 }
 
+/// An anonymous union goes by the name of its first member.
+std::string first_name_in(const llvm::DIDerivedType& member) {
+  const auto* inner =
+      llvm::dyn_cast_or_null<llvm::DICompositeType>(underlying(member.getBaseType()));
+  if (!member.getName().empty() || inner == nullptr) return member.getName().str();
+  for (const llvm::DINode* each : inner->getElements()) {
+    if (const auto* first = llvm::dyn_cast<llvm::DIDerivedType>(each)) return first_name_in(*first);
+  }
+  return {};
+}
+
 class flattener {
  public:
   explicit flattener(record_layout& into) : layout_(into) {}
@@ -59,6 +71,9 @@ class flattener {
       }
       return true;
     }
+    // A layout cannot name a union, so advice must leave its member alone.
+    if (as(llvm::dwarf::DW_TAG_union_type, type) != nullptr)
+      layout_.direct_members.back().name.clear();
     auto leaf = std::ranges::find(layout_.fields, path, &field_layout::path);
     if (leaf == layout_.fields.end()) {
       const std::size_t lane_size = array != nullptr ? size_of(array->getBaseType()) : size;
@@ -78,11 +93,16 @@ class flattener {
     for (const llvm::DINode* each : record.getElements()) {
       const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(each);
       if (member == nullptr) continue;
-      const std::string name = member->getName().empty() ? "(unnamed)" : member->getName().str();
+      const std::size_t start = offset + member->getOffsetInBits() / 8;
+      const auto* nested = as(llvm::dwarf::DW_TAG_structure_type, member->getBaseType());
+      if (nested != nullptr && member->getName().empty()) {
+        if (!add_members(*nested, path, start)) return false;
+        continue;
+      }
+      const std::string name = first_name_in(*member);
       if (path.empty()) layout_.direct_members.push_back({name, false});
-      std::string inner = path.empty() ? path : path + '.';
-      inner += name;
-      if (!add(member->getBaseType(), inner, offset + member->getOffsetInBits() / 8)) return false;
+      if (!add(member->getBaseType(), path.empty() ? name : concat(path, '.', name), start))
+        return false;
     }
     return true;
   }
