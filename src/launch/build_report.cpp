@@ -218,8 +218,8 @@ bool has_variadic_macro(std::string_view log) { return contains(log, "error: var
 
 std::string explain_views(const std::string& log) {
   if (contains(log, "subscripted value is not an array")) {
-    return "\nA view has a pointer for each field, so v[i].x is written v.x[i], and v[i] is "
-           "written Type_load(v, i)";
+    return "\nIf that is a view, it has a pointer for each field, so v[i].x is written v.x[i], and "
+           "v[i] is written Type_load(v, i)";
   }
   constexpr std::string_view undeclared = "use of undeclared identifier '";
   const std::size_t found = log.find(undeclared);
@@ -228,7 +228,7 @@ std::string explain_views(const std::string& log) {
   const std::string name = log.substr(first, log.find('\'', first) - first);
   return concat("\nIf ", name,
                 " is declared by SOA_PARAMS, the kernel must begin with SOA_VIEW(Type, ", name,
-                ");");
+                "); SOA_CONST_PARAMS needs SOA_CONST_VIEW");
 }
 
 std::string explain_options(const std::string& options, std::span<const prelude_type> types) {
