@@ -22,6 +22,11 @@ class built_kernel {
   [[nodiscard]] const binder& arguments() const noexcept { return binder_; }
   [[nodiscard]] std::size_t largest_group() const noexcept { return limits_.kernel_total; }
 
+  /// From now on, the records that this slot takes count as written.
+  void assume_writes(std::size_t slot) noexcept {
+    slots_[slot].writes_records = !slots_[slot].is_constant;
+  }
+
   /// There is an argument for each slot.
   event launch(const launch_grid& asked, std::span<const argument> arguments,
                std::span<const cl_event> wait_list);

@@ -100,7 +100,7 @@ kernel_translation translate_and_build(const program_state& program, const built
   const compilation built =
       compile(*program.owner(), text.source, source::with_warnings(program.options()));
   if (built.status == CL_BUILD_PROGRAM_FAILURE) {
-    return {nullptr, {}, "its translation does not compile: " + first_error_in(built.log)};
+    return {nullptr, {}, "its translation does not compile: " + first_error_in(built.log), true};
   }
   check(built.status, "building a translated kernel");
   try {

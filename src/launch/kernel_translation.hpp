@@ -23,6 +23,8 @@ struct kernel_translation {
   std::unique_ptr<built_kernel> kernel;  ///< Null if the kernel cannot be translated.
   std::string source;
   std::string obstacle;  ///< Why it cannot.
+  /// The translation did not compile, so what was found of the kernel's writes may be wrong too.
+  bool is_misread = false;
 };
 
 /// Translates `original` and builds the result. Only a failure of the driver throws.

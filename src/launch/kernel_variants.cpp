@@ -56,7 +56,10 @@ built_kernel& kernel_variants::choose(std::span<const argument> arguments) {
       wanted_.empty() ? nullptr : &translation_for_wanted();
   const bool is_translated = translation != nullptr && translation->kernel;
   if (translation != nullptr && !is_translated) {
-    for (const column_argument& each : wanted_) states_[each.slot].obstacle = translation->obstacle;
+    for (const column_argument& each : wanted_) {
+      states_[each.slot].obstacle = translation->obstacle;
+      if (translation->is_misread) original_.assume_writes(each.slot);
+    }
   }
   note_losses();
   latest_source_ = is_translated ? &translation->source : &program_.source();

@@ -129,6 +129,7 @@ program_state::program_state(runtime_ptr on, std::span<const prelude_type> types
     may_drop_const_ = true;
   }
   may_drop_const_ = may_drop_const_ || scan.silences_const_error();
+  may_cast_pointers_ = scan.may_cast_pointers();
   log_ = renumber_log(built.log, skipped);
   program_ = built.take(concat(label, " for ", in_quotes(owner_->caps().name),
                                options.empty() ? "" : concat(" with options ", in_quotes(options))),
@@ -185,10 +186,20 @@ std::vector<argument_slot> program_state::signature_of(cl_kernel kernel,
   }
   resolve_types(reader_.get(), name, *slots);
   for (argument_slot& each : *slots) {
+    if (loses_const(name, each)) each.distrust_const();
     const pointer_use* const use = use_of(name, each);
     each.writes_records = !each.is_constant && (use == nullptr || use->may_write);
   }
   return std::move(*slots);
+}
+
+/// The compiler refuses to drop a const by itself, but not by a cast.
+bool program_state::loses_const(const std::string& kernel, const argument_slot& slot) const {
+  const bool is_trusted =
+      slot.kind == slot_kind::pointer && slot.value && slot.read_only && !slot.is_constant;
+  // Reading the source may take a build, so it is done only if there could be such a cast.
+  return is_trusted && may_cast_pointers_ && declarations() != nullptr &&
+         casts_const_away(*declarations(), kernel, slot.first);
 }
 
 const pointer_use* program_state::use_of(const std::string& kernel,

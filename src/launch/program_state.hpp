@@ -55,6 +55,8 @@ class program_state {
   [[nodiscard]] const private_memory& private_copies() const noexcept { return private_copies_; }
 
  private:
+  [[nodiscard]] bool loses_const(const std::string& kernel, const argument_slot& slot) const;
+
   runtime_ptr owner_;
   std::vector<prelude_type> types_;
   std::string source_;
@@ -66,6 +68,7 @@ class program_state {
   mutable std::unique_ptr<pointer_uses> uses_;  ///< Made at first use.
   private_memory private_copies_;
   bool may_drop_const_ = false;
+  bool may_cast_pointers_ = false;
   bool is_programs_own_ = false;
 };
 

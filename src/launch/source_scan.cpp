@@ -17,6 +17,11 @@ bool is_silencing_pragma(std::span<const source::token> line) {
                                   (has("-Wincompatible-pointer-types") || has("-Weverything")));
 }
 
+/// A declarator or an operand would go on with a name, a number or a bracket.
+bool ends_pointer_type(const source::token& next, const source::token& star) {
+  return next == ")" || next == "const" || next.line != star.line;
+}
+
 }  // namespace
 
 source_scan::source_scan(std::string_view text, std::string_view options) {
@@ -30,11 +35,17 @@ void source_scan::add(std::span<const source::token> tokens) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const source::token& each = tokens[at];
     if (each == "##") is_complete_ = false;
+    if (each == "*" && at + 1 < tokens.size() && ends_pointer_type(tokens[at + 1], each))
+      has_pointer_type_ = true;
     if (each.is_identifier() && !mentions(each.text)) words_.emplace(each.text);
     if (each != "pragma" && each != "_Pragma" && each != "diagnostic") continue;
     const auto near = tokens.subspan(at, std::min(longest_pragma, tokens.size() - at));
     if (is_silencing_pragma(source::line_at(near, 0))) silences_const_error_ = true;
   }
+}
+
+bool source_scan::may_cast_pointers() const {
+  return !is_complete_ || has_pointer_type_ || mentions("typedef");
 }
 
 bool source_scan::may_synchronize() const {

@@ -26,12 +26,16 @@ class source_scan {
   /// Whether a pragma turns off the error for a pointer that loses its `const`.
   [[nodiscard]] bool silences_const_error() const noexcept { return silences_const_error_; }
 
+  /// False only if it is certain that nothing is cast to a pointer.
+  [[nodiscard]] bool may_cast_pointers() const;
+
  private:
   void add(std::span<const source::token> tokens);
 
   std::set<std::string, std::less<>> words_;
   bool is_complete_ = true;
   bool silences_const_error_ = false;
+  bool has_pointer_type_ = false;
 };
 
 }  // namespace clsoa::detail

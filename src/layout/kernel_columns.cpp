@@ -63,6 +63,8 @@ class host_side {
           *list, [&](const field& each) { return is_same_field(each, wanted); });
       if (own != list->end()) return &*own;
     }
+    // A readback makes every bool 0 or 1, and the host may have something else in this byte.
+    if (wanted.type.kind == scalar::boolean) wanted.type.kind = scalar::u8;
     const auto known =
         std::ranges::find_if(store, [&](const field& each) { return is_same_field(each, wanted); });
     return known != store.end() ? &*known : &store.emplace_back(std::move(wanted));

@@ -74,8 +74,10 @@ std::uint32_t body_reader::read_size_of() {
   const std::size_t first = cursor_.position();
   cursor_.take();
   if (!starts_cast()) return add(expression_kind::size_of, first, first, {read_unary()});
-  read_type_in_parentheses();
-  return add(expression_kind::size_of, first, first);
+  const qualified_type type = read_type_in_parentheses();
+  const std::uint32_t made = add(expression_kind::size_of, first, first);
+  body_.expressions[made].type = type;
+  return made;
 }
 
 /// A name in parentheses before another name or a number is a type that only the driver knows.

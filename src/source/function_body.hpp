@@ -48,7 +48,7 @@ struct expression {
   std::vector<std::uint32_t> operands{};
   std::uint32_t parent = no_index;
   std::uint32_t variable = no_index;  ///< The one that is named or initialized.
-  qualified_type type{};              ///< What a cast converts to.
+  qualified_type type{};              ///< What a cast converts to, or `sizeof` is applied to.
 };
 
 struct local_variable {

@@ -181,4 +181,23 @@ std::map<std::string, std::vector<pointer_use>, std::less<>> analyse(
   return result;
 }
 
+bool casts_const_away(const source::translation_unit& unit, std::string_view kernel,
+                      std::size_t index) {
+  const source::function* const defined = unit.find_kernel(kernel);
+  if (defined == nullptr || index >= defined->type->parameters.size()) return false;
+  const source::qualified_type& pointer = defined->type->parameters[index].type;
+  if (pointer->kind != source::type_kind::pointer || pointer->element->size == 0) return false;
+  translation::program_index program(unit);
+  translation::pointer_targets arguments(defined->type->parameters.size());
+  const source::data_type& value = *pointer->element.base;
+  arguments[index] = translation::target{0, &program.record_of(value), &value};
+  translation::pointer_tracer tracer(program);
+  try {
+    return std::ranges::any_of(with_callees(tracer.trace(*defined, arguments)),
+                               &translation::traced_function::casts_to_writable);
+  } catch (const source::read_error&) {
+    return false;
+  }
+}
+
 }  // namespace clsoa::detail

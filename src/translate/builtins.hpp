@@ -12,6 +12,9 @@ namespace clsoa::detail::translation {
 /// it.
 bool updates_one_object(std::string_view name);
 
+/// Whether some built-in of this name takes a pointer to global memory.
+bool takes_pointer(std::string_view name);
+
 /// `vloadN(offset, pointer)` or `vstoreN(value, offset, pointer)`.
 struct vector_transfer {
   std::size_t lanes = 0;

@@ -58,14 +58,25 @@ reference pointer_rules::conditional(const expression& at) {
   // The target is passed on even after an obstacle, which the next pass may no longer meet.
   reference result = pointer_from(pointee(first) ? first : second);
   result.is_volatile |= traced_.references[second].is_volatile;
+  result.bytes_before = 0;
   return result;
 }
 
 reference pointer_rules::call(const expression& at) {
+  // Unlike a function, each of these gives its operand itself, which may then be written.
+  const bool passes_object =
+      sign(at) == "__builtin_choose_expr" || sign(at) == "__builtin_addressof";
+  if (passes_object &&
+      std::ranges::any_of(at.operands, [&](auto each) { return object_within(each); })) {
+    return obstruct(at, concat("a part of a record is passed to ", in_quotes(sign(at))));
+  }
   if (std::ranges::none_of(at.operands, [&](auto each) { return pointee(each).has_value(); })) {
     return {};
   }
   if (program_.definitions(sign(at)).empty()) return call_builtin(at);
+  if (takes_pointer(sign(at))) {
+    return obstruct(at, concat("the source overloads the built-in ", in_quotes(sign(at))));
+  }
   pointer_targets arguments;
   const source::function* const chosen = choose_callee(at, arguments);
   if (chosen == nullptr) return {};
@@ -136,10 +147,9 @@ reference pointer_rules::call_builtin(const expression& at) {
       argument.scalars = transfer->lanes;
       continue;
     }
-    const bool is_array = argument.kind == reference_kind::object;
-    const std::size_t room = is_array ? argument.to.type->count : to->count;
     const bool is_bounded = to->count != target::unbounded;
-    if ((is_bounded && !offset) || offset.value_or(0) >= room / transfer->lanes) {
+    if ((is_bounded && !offset) ||
+        offset.value_or(0) >= argument.most_objects() / transfer->lanes) {
       return obstruct(at, concat(sign(at), " may leave a member of a record"));
     }
   }

@@ -4,6 +4,7 @@
 
 #include "schema/text.hpp"
 
+#include <set>
 #include <utility>
 
 namespace clsoa::detail::translation {
@@ -16,7 +17,18 @@ constexpr std::string_view leaves_member = "pointer arithmetic may leave a membe
 /// An object is read, unless the expression that holds it says otherwise.
 reference object_at(const reference& pointer) {
   if (!pointer) return {};
-  return {reference_kind::object, pointer.to, pointer.is_volatile, !pointer.to.is_array()};
+  return {.kind = reference_kind::object,
+          .to = pointer.to,
+          .is_volatile = pointer.is_volatile,
+          .reads = !pointer.to.is_array(),
+          .bytes_before = pointer.bytes_before};
+}
+
+reference pointer_at(const target& to, bool is_volatile, std::size_t bytes_before) {
+  return {.kind = reference_kind::pointer,
+          .to = to,
+          .is_volatile = is_volatile,
+          .bytes_before = bytes_before};
 }
 
 bool points_to_volatile(const source::qualified_type& pointer) {
@@ -32,7 +44,28 @@ bool pointer_rules::apply() {
   for (std::size_t index = 0; index < body_.expressions.size(); ++index) {
     traced_.references[index] = evaluate(body_.expressions[index]);
   }
+  refuse_stride_by_record_size();
   return has_learned_;
+}
+
+/// An index into an array member is left to the kernel. One that is worked out from the size of the
+/// record is most likely meant to leave the array.
+void pointer_rules::refuse_stride_by_record_size() {
+  std::set<const source::data_type*> records;
+  bool indexes_member = false;
+  for (const reference& each : traced_.references) {
+    const std::optional<target> to = each.pointee();
+    if (to && to->is_record()) records.insert(to->type);
+    if (to && !to->is_record() && to->count == target::unbounded) indexes_member = true;
+  }
+  for (const expression& at : body_.expressions) {
+    if (!indexes_member || at.kind != expression_kind::size_of) continue;
+    const reference operand =
+        at.operands.empty() ? reference{} : traced_.references[at.operands[0]];
+    if (records.contains(operand.kind == reference_kind::object ? operand.to.type : at.type.base)) {
+      obstruct(at, "the size of a record is used beside a pointer into one of its arrays");
+    }
+  }
 }
 
 reference pointer_rules::evaluate(const expression& at) {
@@ -43,6 +76,10 @@ reference pointer_rules::evaluate(const expression& at) {
       return {reference_kind::pointer, *known,
               points_to_volatile(body_.variables[at.variable].type)};
     }
+    case expression_kind::name:
+      // The copy of a function that takes columns has another name.
+      if (sign(at) != "__func__" || traced_.defined->is_kernel) return {};
+      return obstruct(at, "a function that takes records uses __func__");
     case expression_kind::parentheses:
       return consume(at.operands[0]);
     case expression_kind::call:
@@ -50,7 +87,7 @@ reference pointer_rules::evaluate(const expression& at) {
     case expression_kind::subscript:
       return subscript(at);
     case expression_kind::indirection:
-      return object_at(pointer_from(at.operands[0]));
+      return object_behind(at, pointer_from(at.operands[0]));
     case expression_kind::member:
       return member(at);
     case expression_kind::prefix:
@@ -91,23 +128,27 @@ reference pointer_rules::subscript(const expression& at) {
   const std::uint32_t pointer = at.operands[is_reversed];
   const std::uint32_t distance = at.operands[!is_reversed];
   if (!pointee(pointer)) return {};
-  const reference& array = traced_.references[pointer];
+  return object_behind(at, moved(at, pointer, distance));
+}
+
+reference pointer_rules::object_behind(const expression& at, const reference& pointer) {
   // The address one past the end is as good as any other.
   const expression& parent = body_.expressions[at.parent];
   const bool takes_address = parent.kind == expression_kind::prefix && sign(parent) == "&";
-  if (array.kind == reference_kind::object &&
-      literal(distance).value_or(0) >= array.to.type->count + takes_address) {
-    return obstruct(at, leaves_member);
-  }
-  return object_at(moved(at, pointer, distance));
+  if (pointer && pointer.most_objects() == 0 && !takes_address) return obstruct(at, leaves_member);
+  return object_at(pointer);
 }
 
 reference pointer_rules::member(const expression& at) {
   const reference& operand = traced_.references[at.operands[0]];
-  // A member of a vector is some of its lanes, which the compiler can select.
-  if (!operand || operand.to.type->kind == source::type_kind::value) return {};
-  const reference parent = consume(at.operands[0]);
+  if (!operand) return {};
   const source::token& name = program_.token(at.sign + 1);
+  // A member of a vector is some of its lanes, which the compiler can select.
+  if (operand.to.type->kind == source::type_kind::value) {
+    if (operand.to.type->value.lanes != 3 || (name != "hi" && name != "odd")) return {};
+    return obstruct(at, concat(shown(name), " reaches the fourth lane of a three-lane vector"));
+  }
+  const reference parent = consume(at.operands[0]);
   const std::optional<selected_member> found = member_of(parent.to, name.text);
   if (!found) return obstruct(at, concat("the member ", shown(name), " cannot be in a column"));
   return object_at(
@@ -125,7 +166,7 @@ reference pointer_rules::prefix(const expression& at) {
   if (sign(at) != "&") return without_pointers(at);
   if (traced_.references[operand].kind == reference_kind::object) {
     const reference object = consume(operand);
-    return {reference_kind::pointer, object.to, object.is_volatile};
+    return pointer_at(object.to, object.is_volatile, object.bytes_before);
   }
   if (pointee(operand)) return obstruct(at, "the address of a pointer to records is taken");
   return object_within(operand) != nullptr ? obstruct(at, "the address of a lane is taken")
@@ -145,7 +186,9 @@ reference pointer_rules::binary(const expression& at) {
   } else if (operation == "-" && !pointee(right)) {
     // The right side could be another buffer's pointer, but such a difference has no meaning.
     if (pointee(left)->count != target::unbounded) return obstruct(at, leaves_member);
-    return pointer_from(left);
+    return pointer_at(*pointee(left), traced_.references[left].is_volatile, 0);
+  } else if (operation == "-" && pointee(left) && pointee(left)->count != target::unbounded) {
+    return obstruct(at, "the distance between members of records is taken");
   } else if (const std::optional<target> both = common_target(at, left, right)) {
     if (!pointee(left) || !pointee(right))
       traced_.containers_tested_for_null.insert(both->container);
@@ -156,10 +199,13 @@ reference pointer_rules::binary(const expression& at) {
 reference pointer_rules::cast(const expression& at) {
   const std::optional<target> from = pointee(at.operands[0]);
   if (!from || at.type->name == "void") return {};
-  const std::optional<target> to = at.type->kind == source::type_kind::pointer
-                                       ? converted(*from, *at.type->element.base)
-                                       : std::nullopt;
-  if (to) return {reference_kind::pointer, *to, points_to_volatile(at.type)};
+  const bool is_pointer = at.type->kind == source::type_kind::pointer;
+  if (!is_pointer || !at.type->element.qualifiers.is_const) traced_.casts_to_writable = true;
+  if (!is_pointer) return obstruct(at, "a pointer into records is cast to another type");
+  if (const std::optional<target> to = converted(*from, *at.type->element.base)) {
+    return pointer_at(*to, points_to_volatile(at.type),
+                      traced_.references[at.operands[0]].bytes_before);
+  }
   return obstruct(at, from->is_record() ? "a pointer to records is cast to another type"
                                         : "a member's address is cast to a type that may not fit");
 }
@@ -167,8 +213,12 @@ reference pointer_rules::cast(const expression& at) {
 reference pointer_rules::moved(const expression& at, std::uint32_t pointer,
                                std::uint32_t distance) {
   reference result = pointer_from(pointer);
-  if (result.to.count == target::unbounded) return result;
   const std::optional<std::size_t> steps = literal(distance);
+  if (result.to.is_record()) return result;
+  if (steps > traced_.references[pointer].most_objects()) return obstruct(at, leaves_member);
+  // Any other distance may be negative.
+  result.bytes_before = steps ? result.bytes_before + *steps * result.to.type->size : 0;
+  if (result.to.count == target::unbounded) return result;
   if (!steps || *steps >= result.to.count) return obstruct(at, leaves_member);
   result.to.count -= *steps;
   return result;
@@ -178,7 +228,8 @@ reference pointer_rules::moved(const expression& at, std::uint32_t pointer,
 reference pointer_rules::pointer_from(std::uint32_t operand) {
   const std::optional<target> to = pointee(operand);
   if (!to) return {};
-  return {reference_kind::pointer, *to, traced_.references[operand].is_volatile};
+  const reference& from = traced_.references[operand];
+  return pointer_at(*to, from.is_volatile, from.bytes_before);
 }
 
 /// Returns the operand's reference as it was, and notes that the operand itself accesses nothing.

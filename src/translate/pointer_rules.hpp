@@ -25,6 +25,7 @@ class pointer_rules {
   // These are in pointer_rules.cpp.
   reference evaluate(const expression& at);
   reference subscript(const expression& at);
+  reference object_behind(const expression& at, const reference& pointer);
   reference member(const expression& at);
   reference prefix(const expression& at);
   reference binary(const expression& at);
@@ -34,6 +35,7 @@ class pointer_rules {
   reference consume(std::uint32_t operand);
   void test(std::uint32_t operand);
   reference without_pointers(const expression& at);
+  void refuse_stride_by_record_size();
   reference obstruct(const expression& at, std::string_view reason);
 
   // These are in pointer_flow.cpp.

@@ -31,10 +31,10 @@ std::span<const source::pragma> pragmas_in(const source::translation_unit& unit,
   return {from(range.first), from(range.end)};
 }
 
-/// The others, such as `unroll`, are about the statement that follows them.
+/// The others, such as `unroll` and `FP_CONTRACT`, end with their statement or block.
 bool outlasts_function(const source::pragma& directive) {
-  const source::token& first = directive.words.front();
-  return first == "OPENCL" || first == "pack";
+  const auto& words = directive.words;
+  return words.front() == "pack" || (words.size() > 1 && words[1] == "EXTENSION");
 }
 
 }  // namespace

@@ -91,4 +91,9 @@ std::vector<pointer_use> analyse(const source::translation_unit& unit, std::stri
 std::map<std::string, std::vector<pointer_use>, std::less<>> analyse(
     const source::translation_unit& unit);
 
+/// Whether the kernel, or a function that it calls, casts the const away from a parameter that
+/// points to scalars or vectors.
+bool casts_const_away(const source::translation_unit& unit, std::string_view kernel,
+                      std::size_t index);
+
 }  // namespace clsoa::detail

@@ -214,6 +214,29 @@ TEST_CASE("a write through a pointer that has lost its const is read back") {
   CHECK(hits[0].id == 5);
 }
 
+TEST_CASE("a column is read back if its const is cast away, and not otherwise") {
+  const clsoa::program program = clsoa::build(R"(
+    void set(global const int* p) { *(global int*)p = 5; }
+    kernel void k(global const int* cast, global const int* kept) { set(cast + *(global const uint*)kept); })");
+  clsoa::soa_vector<Hit> hits(2);
+  clsoa::soa_vector<int> index{1};
+  program.kernel("k")(1, hits.field(&Hit::id), index);
+  CHECK(hits[1].id == 5);
+  CHECK(index[0] == 1);
+  CHECK(index.transfers().downloads == 0);
+}
+
+TEST_CASE("a byte that only the kernel takes for a bool keeps its value") {
+  struct Bytes {
+    unsigned char all[8];
+  };
+  clsoa::soa_vector<Bytes> records{{{0, 7, 0, 0, 0, 0, 0, 0}}, {{0, 9, 0, 0, 0, 0, 0, 0}}};
+  records.set_layout("columns");
+  over("uchar a; bool flag; uchar rest[6];", "a[0].flag = true;")(1, records);
+  CHECK(records.layout() == "columns");
+  CHECK((records[0].all[1] == 1 && records[1].all[1] == 9));
+}
+
 TEST_CASE("one container serves two parameters, unless one is restrict or needs another layout") {
   const bool holds_buffer = GENERATE(false, true);
   clsoa::soa_vector<Hit> hits{{1, 2}, {3, 4}};

@@ -113,6 +113,16 @@ TEST_CASE("a use that is not understood is refused with its line") {
       {"global float* x = &b[i].x; x[n] = 0;", "may leave a member"},
       {"global float* x = &b[i].x; ++x;", "may leave a member"},
       {"b[i].hist[4] = 0;", "may leave a member"},
+      {"global int* p = b[i].hist; p[4] = 0;", "may leave a member"},
+      {"*(b[i].hist + 2 + 2) = 0;", "may leave a member"},
+      {"((global char*)&b[i].hist[1])[12] = 0;", "may leave a member"},
+      {"vstore2((int2)0, 0, &b[i].hist[3]);", "may leave a member"},
+      {"vstore8((uint8)0, 0, (global uint*)b[i].hist);", "may leave a member"},
+      {"b->hist[i * (sizeof(Body) / 4)] = 0;", "the size of a record"},
+      {"global int* p = b[i].hist; for (n = 0; n < sizeof *b / 4; ++n) p[n] = 0;",
+       "the size of a record"},
+      {"index[i] = &b[1].x - &b[0].x;", "the distance between members"},
+      {"__builtin_choose_expr(1, b[i].x, b[i].y) = 0;", "__builtin_choose_expr"},
       {"((global float*)&b[i].pos)[4] = 0;", "may leave a member"},
       {"b[i].pos = vload4(0, &b[i].x);", "may leave a member"},
       {"*(global long*)&b[i].x = 0;", "may not fit"},
@@ -142,6 +152,29 @@ TEST_CASE("a use that is not understood is refused with its line") {
   const auto result = translate(*program.operator->(), "k", record_parameters(program, "columns"));
   REQUIRE(std::holds_alternative<source::diagnostic>(result));
   CHECK(std::get<source::diagnostic>(result).text() == use.obstacle->text());
+}
+
+TEST_CASE("pointers that stay within an array member are followed") {
+  const std::string statements =
+      GENERATE("global int* end = &b[i].hist[4]; end[-1] = 0;", "*(b[i].hist + 4 - 1) = 0;",
+               "(b[i].hist + 3 + n)[3] = 0;", "vstore2((int2)0, 0, &b[i].hist[2]);",
+               "((global char*)&b[i].hist[1])[11] = 0;",
+               "for (n = 0; n < sizeof b->hist / 4; ++n) b[i].hist[n] = 0;");
+  CAPTURE(statements);
+  CHECK(digits(use_in(kernel_with(statements)).writes) == "000001");
+}
+
+TEST_CASE("what a translation would change the meaning of is refused") {
+  const auto why = [](const std::string& helper, const std::string& statement) {
+    return use_in(concat("typedef struct { float3 pos; int count; } T;", helper,
+                         "kernel void k(global T* p) {", statement, '}'))
+        .why;
+  };
+  CHECK(mentions(why("__attribute__((overloadable)) void atomic_add(global float* p, float x) {}",
+                     "atomic_add(&p->count, 1);"),
+                 "overloads the built-in"));
+  CHECK(mentions(why("int f(global T* p) { return sizeof __func__; }", "f(p);"), "__func__"));
+  CHECK(mentions(why("", "p->count = p->pos.hi.x;"), "fourth lane"));
 }
 
 TEST_CASE("an obstacle concerns only its own parameter, and names the helper's file") {

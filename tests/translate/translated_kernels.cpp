@@ -64,7 +64,7 @@ TEST_CASE("pointer arithmetic gives the same records, and evaluates each operand
       *best = b;
       (--end)->tag = k + j;
       bodies += 2u;
-      (end - 1u)->next = bodies[-1].next + (bodies - end) + sizeof *end + sizeof(end->row[0]);
+      (end - 1u)->next = bodies[-1].next + (bodies - end) + sizeof end->at + sizeof(end->row[0]);
       3[bodies].at = bodies[4].at = (k, bodies)->at;
     })")
       .check();

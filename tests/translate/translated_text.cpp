@@ -57,6 +57,18 @@ TEST_CASE("the text keeps names and lines, and only the functions that the kerne
   CHECK(again->text.tokens[kernel->body.end - 2].line == 16);
 }
 
+TEST_CASE("of a function that is left out, only the pragmas that outlast it stay") {
+  const reading program(light_type + R"(
+    void unused(void) {
+    #pragma OPENCL FP_CONTRACT OFF
+    #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+    }
+    kernel void k(global Light* lights) { lights->power = 1; })");
+  const std::string text = translation_of(program).source;
+  CHECK(mentions(text, "cl_khr_fp64"));
+  CHECK_FALSE(mentions(text, "FP_CONTRACT"));
+}
+
 TEST_CASE("written columns escape if a function that the kernel reaches can synchronize") {
   const std::string text = translation_of(reading(light_type + R"(
     void wait(void) { barrier(CLK_GLOBAL_MEM_FENCE); }
