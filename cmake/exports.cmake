@@ -26,6 +26,8 @@ set(for_mpi
 
 set(patterns [[
 clsoa::half::*;
+clsoa::profile[!a-z_]*;
+clsoa::to_string*;
 clsoa::version*;
 typeinfo*for?clsoa::error;
 clsoa::detail::forked;

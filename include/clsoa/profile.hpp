@@ -71,6 +71,24 @@ CLSOA_DETAIL_SAME_LIBRARY void read_profile(void* report,
                                             void (*copy)(void* report, const profile_view& from));
 CLSOA_DETAIL_SAME_LIBRARY std::string profile_text(const profile_view& report);
 
+template <class Report>
+Report copy_of_profile() {
+  Report result;
+  read_profile(&result, [](void* report, const profile_view& from) {
+    Report& to = *static_cast<Report*>(report);
+    to.devices.assign(from.devices.begin(), from.devices.end());
+    to.kernels.assign(from.kernels.begin(), from.kernels.end());
+    for (const auto& [name, record, transfers, conversions] : from.containers) {
+      to.containers.push_back({name,
+                               record,
+                               {transfers.begin(), transfers.end()},
+                               {conversions.begin(), conversions.end()}});
+    }
+    to.waste.assign(from.waste.begin(), from.waste.end());
+  });
+  return result;
+}
+
 }  // namespace detail
 
 #ifdef _GLIBCXX_DEBUG
@@ -97,29 +115,17 @@ struct profile_report {
 
 /// The figures so far; none unless `CLSOA_PROFILE` or `CLSOA_TRACE` was set when the first queue
 /// was made. Waits for the launches that are still queued.
-[[nodiscard]] inline profile_report profile() {
-  profile_report result;
-  detail::read_profile(&result, [](void* report, const detail::profile_view& from) {
-    profile_report& to = *static_cast<profile_report*>(report);
-    to.devices.assign(from.devices.begin(), from.devices.end());
-    to.kernels.assign(from.kernels.begin(), from.kernels.end());
-    for (const auto& [name, record, transfers, conversions] : from.containers) {
-      to.containers.push_back({name,
-                               record,
-                               {transfers.begin(), transfers.end()},
-                               {conversions.begin(), conversions.end()}});
-    }
-    to.waste.assign(from.waste.begin(), from.waste.end());
-  });
-  return result;
-}
+[[nodiscard]] profile_report profile();
 
 /// The report as tables, for a terminal.
-[[nodiscard]] inline std::string to_string(const profile_report& report) {
-  return detail::with_view(report, detail::profile_text);
-}
+[[nodiscard]] std::string to_string(const profile_report& report);
 
 #ifdef _GLIBCXX_DEBUG
+// Otherwise the library defines these, since they would slow the compiling of every file.
+inline profile_report profile() { return detail::copy_of_profile<profile_report>(); }
+inline std::string to_string(const profile_report& report) {
+  return detail::with_view(report, detail::profile_text);
+}
 }  // namespace debug_mode
 #endif
 
