@@ -226,6 +226,24 @@ TEST_CASE("a column is read back if its const is cast away, and not otherwise") 
   CHECK(index.transfers().downloads == 0);
 }
 
+TEST_CASE("records count as written once their translation has failed to compile") {
+  // The driver expands its own macro before pasting it, and clsoa's preprocessor does not.
+  const clsoa::kernel k = clsoa::build(R"(
+    #define PASTE(a, b) a##b
+    #define JOIN(a, b) PASTE(a, b)
+    typedef struct { int id; float t; } T;
+    kernel void k(global T* a, global int* out) { *out = a->id + JOIN(CHAR_BIT, 0); })")
+                              .kernel("k");
+  clsoa::soa_vector<Hit> hits{{1, 2}};
+  hits.set_layout("columns");
+  clsoa::soa_vector<int> out(1);
+  k(1, hits, out);
+  CHECK(out[0] == 81);
+  CHECK(k.explain().find("does not compile") != std::string::npos);
+  CHECK(hits[0].id == 1);
+  CHECK(hits.transfers().downloads == 1);
+}
+
 TEST_CASE("a byte that only the kernel takes for a bool keeps its value") {
   struct Bytes {
     unsigned char all[8];

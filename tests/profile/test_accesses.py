@@ -1,10 +1,9 @@
 """What clsoa-profile counts, and what it advises."""
 
-import tempfile
 import unittest
 from pathlib import Path
 
-from support import FEATURES, PLAIN_OPENCL, WORKLOADS, Json, job, report_of
+from support import FEATURES, PLAIN_OPENCL, WORKLOADS, CaseWithFolder, Json, job, report_of
 
 SOURCE = Path(__file__).resolve().with_name("patterns.cl")
 
@@ -106,7 +105,7 @@ class Counts(unittest.TestCase):
         self.assertIn("Sampled 3 of 256 work-groups in 1 of 1 launch", report["text"])
 
 
-class Advice(unittest.TestCase):
+class Advice(CaseWithFolder):
     def test_structs_without_clsoa_beside_columns(self) -> None:
         before, after = report_of(PLAIN_OPENCL), report_of(*job("columns", "one_field"))
         for report, parameter, line, efficiency in (before, "lights", 3, 0.125), (after, "v", 4, 1):
@@ -157,12 +156,13 @@ class Advice(unittest.TestCase):
         self.assertIn("clsoa::together(&Cell::flow, &Cell::normal)", advice["record_traits"])
 
     def test_advice_groups_only_what_set_layout_can_name(self) -> None:
-        with tempfile.NamedTemporaryFile("w", suffix=".cl") as source:
-            source.write("typedef struct { float a; union { float mass; int id; }; struct { float b; }; float rest[13]; } T;"
-                         "kernel void k(global T* v, global uint* out) { size_t i = get_global_id(0), j = i * 4099 % 65536;"
-                         "out[i] = v[j].a + v[j].mass + v[j].b; }")
-            source.flush()
-            report = report_of(FEATURES, "structs", source.name)
+        source = self.write("k.cl", """
+            typedef struct { float a; union { float mass; int id; }; struct { float b; }; float rest[13]; } T;
+            kernel void k(global T* v, global uint* out) {
+              size_t i = get_global_id(0), j = i * 4099 % 65536;
+              out[i] = v[j].a + v[j].mass + v[j].b;
+            }""")
+        report = report_of(FEATURES, "structs", source)
         self.assertEqual({each["field"] for each in report["kernels"][0]["accesses"] if each["parameter"] == "v"},
                          {"a", "mass", "b"})
         self.assertLessEqual(set(report["advice"][0]["layout"].split()), {"a", "b"})

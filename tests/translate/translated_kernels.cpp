@@ -70,6 +70,13 @@ TEST_CASE("pointer arithmetic gives the same records, and evaluates each operand
       .check();
 }
 
+TEST_CASE("a record keeps its size") {
+  comparison{R"(
+    typedef struct { float3 pos; uchar tag; } Body;
+    kernel void k(global Body* bodies) { bodies[get_global_id(0)].tag = sizeof *bodies; })"}
+      .check();
+}
+
 TEST_CASE("built-ins reach members, arrays and lanes") {
   on_bodies(R"(
     uint total(global const uint* h, int n) { uint sum = 0; while (n--) sum += *h++; return sum; }
