@@ -80,7 +80,8 @@ bench::contender reading_lines(std::size_t lines,
 
 /// As before a first launch, every kernel is analysed and one is translated.
 void analyse_and_translate(const source::translation_unit& unit) {
-  benchmark::DoNotOptimize(clsoa::detail::analyse(unit));
+  clsoa::detail::translation::program_index index(unit);
+  benchmark::DoNotOptimize(clsoa::detail::analyse(index));
   const source::data_type& particle =
       *unit.find_kernel("step_0")->type->parameters[0].type->element.base;
   const clsoa::detail::record_parameter particles{

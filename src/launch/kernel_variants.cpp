@@ -86,7 +86,9 @@ void kernel_variants::decide(std::size_t index, std::span<const argument> argume
 
   state.obstacle = {};
   if (!state.gets_columns()) return;
-  if (state.use == nullptr || state.use->obstacle) {
+  // Only the user can vouch for an index that clsoa cannot follow.
+  if (state.use == nullptr || state.use->obstacle ||
+      (state.use->unproven_index && !state.wish.is_request())) {
     state.obstacle = state.use != nullptr ? state.use->why : obstacle_in(program_, slot);
     return;
   }
@@ -154,6 +156,9 @@ std::string kernel_variants::layout_sentence(const slot_state& state) const {
   } else if (reason.empty()) {
     reason = state.verdict != nullptr ? std::string_view(state.verdict->reason)
                                       : obstacle_in(program_, slot_of(state));
+  }
+  if (state.gets_columns() && state.use->unproven_index) {
+    reason += concat(". The kernel must keep to C's rules at ", state.use->why);
   }
   return concat("Layout ", state.wish.text, ": ", reason);
 }

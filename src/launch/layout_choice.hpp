@@ -25,6 +25,11 @@ enum class layout_authority : std::uint8_t {
 struct layout_wish {
   std::string_view text;  ///< It lives until the process ends.
   layout_authority by{};
+
+  /// Whether the user named this layout.
+  [[nodiscard]] bool is_request() const noexcept {
+    return by >= layout_authority::set_layout && by <= layout_authority::traits;
+  }
 };
 
 /// "columns", "declared" or nothing. Throws clsoa::error if CLSOA_LAYOUT is anything else.

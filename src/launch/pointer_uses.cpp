@@ -8,7 +8,8 @@
 
 namespace clsoa::detail {
 
-pointer_uses::pointer_uses(const source::translation_unit& unit) : by_kernel_(analyse(unit)) {
+pointer_uses::pointer_uses(const source::translation_unit& unit)
+    : program_(unit), by_kernel_(analyse(program_)) {
   std::set<const schema*> refused;
   for (const source::function& kernel : unit.functions) {
     if (!kernel.is_kernel || kernel.body.empty()) continue;
@@ -18,7 +19,8 @@ pointer_uses::pointer_uses(const source::translation_unit& unit) : by_kernel_(an
       const bool is_constant =
           pointer.type->element.qualifiers.space == source::address_space::constant;
       const bool loses = use.pattern != access_pattern::unused &&
-                         (use.obstacle || is_constant || use.pattern != access_pattern::sweep);
+                         (use.obstacle || use.unproven_index || is_constant ||
+                          use.pattern != access_pattern::sweep);
       program_verdict& verdict = verdicts_[type];
       const bool decides =
           loses || (use.gains_from_columns && !verdict.wants_columns) || verdict.reason.empty();
@@ -28,6 +30,11 @@ pointer_uses::pointer_uses(const source::translation_unit& unit) : by_kernel_(an
                                                 in_quotes(kernel.name), ", ", use.why)};
     }
   }
+}
+
+bool pointer_uses::loses_const(const std::string& kernel, std::size_t index) const {
+  const std::scoped_lock lock(program_mutex_);
+  return casts_const_away(program_, kernel, index);
 }
 
 const pointer_use* pointer_uses::find(const std::string& kernel, std::size_t index) const {

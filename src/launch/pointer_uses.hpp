@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ class pointer_uses {
   /// Null unless that parameter points to a struct.
   [[nodiscard]] const pointer_use* find(const std::string& kernel, std::size_t index) const;
 
+  /// Whether the kernel may cast the const away from that pointer to scalars or vectors.
+  [[nodiscard]] bool loses_const(const std::string& kernel, std::size_t index) const;
+
   /// One container may be given to any pointer to its struct, so it gets columns only if some
   /// kernel gains from them and none would lose.
   [[nodiscard]] const program_verdict& verdict_on(const schema& declared) const {
@@ -31,6 +35,8 @@ class pointer_uses {
   }
 
  private:
+  mutable std::mutex program_mutex_;
+  mutable translation::program_index program_;  ///< It reads each function when first asked for it.
   std::map<std::string, std::vector<pointer_use>, std::less<>> by_kernel_;
   std::map<const schema*, program_verdict> verdicts_;
 };

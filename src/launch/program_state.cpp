@@ -199,7 +199,7 @@ bool program_state::loses_const(const std::string& kernel, const argument_slot& 
       slot.kind == slot_kind::pointer && slot.value && slot.read_only && !slot.is_constant;
   // Reading the source may take a build, so it is done only if there could be such a cast.
   return is_trusted && may_cast_pointers_ && declarations() != nullptr &&
-         casts_const_away(*declarations(), kernel, slot.first);
+         uses().loses_const(kernel, slot.first);
 }
 
 const pointer_use* program_state::use_of(const std::string& kernel,

@@ -36,6 +36,7 @@ class body_reader {
   void read_labels();
   void read_if();
   void read_for();
+  std::uint32_t read_part_of_head(expression_kind kind, std::string_view end);
   void read_test();
   void read_simple_statement();
   void read_assembly();
@@ -73,6 +74,7 @@ class body_reader {
   function_body body_;
   std::unordered_map<std::string_view, std::uint32_t> visible_;
   std::vector<hidden_name> hidden_;
+  std::size_t labels_ = 0;  ///< How many have been read.
 };
 
 }  // namespace clsoa::detail::source

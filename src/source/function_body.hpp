@@ -64,12 +64,22 @@ struct local_declaration {
   std::vector<std::uint32_t> variables{};
 };
 
-/// The order of statements is kept, but not their nesting.
+/// A `for` loop that has a test and a step, by the indices of its expressions.
+struct for_loop {
+  std::uint32_t first = 0;
+  std::uint32_t test = 0;
+  std::uint32_t step = 0;
+  std::uint32_t end = 0;   ///< The first expression after its body.
+  bool has_label = false;  ///< A jump may enter the body without passing the head.
+};
+
+/// The order of statements is kept, but their nesting only for `loops`.
 struct function_body {
   /// Each comes after its operands, so that a loop can take the place of a recursive walk.
   std::vector<expression> expressions;
   std::vector<local_variable> variables;  ///< The parameters come first.
   std::vector<local_declaration> declarations;
+  std::vector<for_loop> loops;  ///< In the order of their steps.
 
   [[nodiscard]] std::uint32_t without_parentheses(std::uint32_t at) const {
     while (expressions[at].kind == expression_kind::parentheses) at = expressions[at].operands[0];

@@ -81,6 +81,7 @@ std::vector<std::vector<token>> macro_expander::take_arguments(const macro& call
 token macro_expander::with_builtin_replaced(token name) {
   if (name == "__FILE__") {
     name.kind = token_kind::string;
+    name.may_be_drivers = false;
     name.text = state_.texts.keep(string_literal(*name.file));
     state_.count_read(name);
   } else if (name == "__LINE__" || name == "__COUNTER__") {

@@ -75,8 +75,10 @@ void body_reader::read_labels() {
     if (cursor_.accept("case")) {
       read_binary(1);
       cursor_.expect(":");
+      ++labels_;
     } else if (cursor_.peek().is_identifier() && cursor_.peek(1) == ":") {
       cursor_.move_to(cursor_.position() + 2);
+      ++labels_;
     } else if (keyword_of(cursor_.peek()) == keyword::attribute) {
       cursor_.take();
       types_.skip();
@@ -100,13 +102,27 @@ void body_reader::read_for() {
   const std::size_t outer = hidden_.size();
   cursor_.expect("for");
   cursor_.expect("(");
+  const std::size_t labels_before = labels_;
+  for_loop loop{static_cast<std::uint32_t>(body_.expressions.size())};
   read_simple_statement();
-  if (cursor_.peek() != ";") add_statement(expression_kind::test, read_expression());
-  cursor_.expect(";");
-  if (cursor_.peek() != ")") add_statement(expression_kind::discarded, read_expression());
-  cursor_.expect(")");
+  loop.test = read_part_of_head(expression_kind::test, ";");
+  loop.step = read_part_of_head(expression_kind::discarded, ")");
+  const std::size_t place = body_.loops.size();
   read_statement();
   close_scope(outer);
+  if (loop.test == no_index || loop.step == no_index) return;
+  loop.end = static_cast<std::uint32_t>(body_.expressions.size());
+  loop.has_label = labels_ != labels_before;
+  body_.loops.insert(body_.loops.begin() + static_cast<std::ptrdiff_t>(place), loop);
+}
+
+/// Returns the expression, or `no_index` if that part of a `for` loop's head is empty.
+std::uint32_t body_reader::read_part_of_head(expression_kind kind, std::string_view end) {
+  if (cursor_.accept(end)) return no_index;
+  const std::uint32_t part = read_expression();
+  add_statement(kind, part);
+  cursor_.expect(end);
+  return part;
 }
 
 void body_reader::read_test() {

@@ -3,6 +3,7 @@
 #include "schema/text.hpp"
 #include "source/lexer.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -77,12 +78,14 @@ class substitution {
     if (!expanded_[index]) {
       const nesting_level level(state_.depth, macro_depth_limit, use_);
       expanded_[index] = expand_all(state_, arguments_[index]);
+      for (token& each : *expanded_[index]) each.may_be_drivers |= each.is_identifier();
     }
     return *expanded_[index];
   }
 
   token stringified(token sign, std::span<const token> argument) {
     sign.kind = token_kind::string;
+    sign.may_be_drivers = std::ranges::any_of(argument, &token::may_be_drivers);
     sign.text = state_.texts.keep(string_literal(spelling_of(argument)));
     return sign;
   }

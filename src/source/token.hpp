@@ -33,6 +33,9 @@ struct token {
   bool starts_line = false;
   /// True for a macro's name that was met within its own expansion, which C never expands again.
   bool is_final = false;
+  /// True for a name in a macro's expanded argument, where the driver may have replaced it as a
+  /// macro of its own, and for a string that # made of such a name.
+  bool may_be_drivers = false;
 
   [[nodiscard]] bool is_identifier() const noexcept { return kind == token_kind::identifier; }
   bool operator==(std::string_view spelling) const noexcept { return text == spelling; }

@@ -34,10 +34,10 @@ void body_rewriter::rewrite_access(std::uint32_t index) {
     edits_.replace(at.tokens, context_.columns.value(object, positions_[index], uses_) +
                                   (selects_lanes ? "." : ""));
   } else if (object.reads) {
-    edits_.replace(at.tokens,
-                   concat("({ ", type_name(object, at), " clsoa_loaded; ",
-                          context_.columns.copy(object, positions_[index], "clsoa_loaded", uses_),
-                          "; clsoa_loaded; })"));
+    const std::string_view value = context_.temporaries.value;
+    edits_.replace(at.tokens, concat("({ ", type_name(object, at), ' ', value, "; ",
+                                     context_.columns.copy(object, positions_[index], value, uses_),
+                                     "; ", value, "; })"));
   }
 }
 
@@ -45,11 +45,11 @@ void body_rewriter::rewrite_store(const expression& at) {
   const reference& object = traced_.references[at.operands[0]];
   if (!object || !object.to.type->is_record()) return;
   const bool is_discarded = body_.expressions[at.parent].kind == source::expression_kind::discarded;
-  edits_.replace(
-      at.tokens,
-      concat("({ ", type_name(object, at), " clsoa_stored = ", text(at.operands[1]), "; ",
-             context_.columns.copy(object, positions_[at.operands[0]], "clsoa_stored", uses_),
-             is_discarded ? "; })" : "; clsoa_stored; })"));
+  const std::string_view value = context_.temporaries.value;
+  edits_.replace(at.tokens,
+                 concat("({ ", type_name(object, at), ' ', value, " = ", text(at.operands[1]), "; ",
+                        context_.columns.copy(object, positions_[at.operands[0]], value, uses_),
+                        is_discarded ? "" : concat("; ", value), "; })"));
 }
 
 void body_rewriter::rewrite_call(std::uint32_t index) {
@@ -98,24 +98,25 @@ void body_rewriter::rewrite_vector_transfer(const expression& at) {
   const position start =
       spans_members ? positions_[pointer]
                     : positions_[pointer].moved(first, integer(at.operands[stores]) * lanes);
+  const temporary_names& names = context_.temporaries;
   std::string block = "({ ";
-  if (stores) block += concat("const ", type, " clsoa_lanes = ", text(at.operands[0]), "; ");
+  if (stores) block += concat("const ", type, ' ', names.value, " = ", text(at.operands[0]), "; ");
   position kept{start.counts};
-  const auto keep = [&](const index_text& value, const char* name) {
+  const auto keep = [&](const index_text& value, std::string_view name) {
     if (value.is_zero()) return value;
     block += concat("const clsoa_index ", name, " = ", value.text(), "; ");
-    return index_text::index(name);
+    return index_text::index(std::string(name));
   };
-  kept.record = keep(start.record, "clsoa_record");
-  kept.element = keep(start.element, "clsoa_element");
-  kept.byte = keep(start.byte, "clsoa_byte");
+  kept.record = keep(start.record, names.record);
+  kept.element = keep(start.element, names.element);
+  kept.byte = keep(start.byte, names.byte);
 
   std::vector<std::string> values;
   for (std::size_t nth = 0; nth < lanes; ++nth) {
     if (spans_members) lane.to.part = lane.first_scalar->scalar_after(nth);
     values.push_back(context_.columns.value(
         lane, spans_members ? kept : kept.moved(first, index_text(nth)), uses_));
-    if (stores) values.back() += concat(" = clsoa_lanes.s", "0123456789abcdef"[nth]);
+    if (stores) values.back() += concat(" = ", names.value, ".s", "0123456789abcdef"[nth]);
   }
   block += stores ? concat(join(values, "; "), "; (void)0")
                   : concat('(', type, ")(", join(values, ", "), ')');

@@ -83,6 +83,7 @@ choice choose_for_sweep(const schema& record, const pointer_use& use, bool copie
 
 choice choose(const source::parameter& declared, const pointer_use& use, bool copies_records) {
   if (use.obstacle) return {false, use.obstacle->text()};
+  if (use.unproven_index) return {false, use.unproven_index->text()};
   if (use.pattern == access_pattern::unused) return {false, "the kernel uses no field"};
   if (declared.type->element.qualifiers.space == source::address_space::constant) {
     return {false, "the records are in constant memory"};
@@ -98,6 +99,15 @@ choice choose(const source::parameter& declared, const pointer_use& use, bool co
     default:
       return {false, "the kernel does not index the records by its global id alone"};
   }
+}
+
+/// Follows one of the kernel's pointers, as if what it points to were the records of a container.
+const traced_function& trace_parameter(pointer_tracer& tracer, const source::function& kernel,
+                                       std::size_t index) {
+  const source::data_type& type = *kernel.type->parameters[index].type->element.base;
+  pointer_targets arguments(kernel.type->parameters.size());
+  arguments[index] = target{0, &tracer.program().record_of(type), &type};
+  return tracer.trace(kernel, arguments);
 }
 
 class kernel_analysis {
@@ -117,17 +127,14 @@ class kernel_analysis {
  private:
   pointer_use use_of(std::size_t index) {
     const source::parameter& declared = kernel_.type->parameters[index];
-    const source::data_type& type = *record_type_of(declared);
-    const schema& record = source::declared_schema(type);
-    pointer_targets arguments(kernel_.type->parameters.size());
-    arguments[index] = target{0, &program_.record_of(type), &type};
-
+    const schema& record = source::declared_schema(*record_type_of(declared));
     pointer_use use{.index = index, .pattern = access_pattern::mixed};
     pointer_tracer tracer(program_);
     const traced_function* traced = nullptr;
     try {
-      traced = &tracer.trace(kernel_, arguments);
+      traced = &trace_parameter(tracer, kernel_, index);
       use.obstacle = traced->obstacle;
+      use.unproven_index = traced->unproven_index;
     } catch (const source::read_error& failure) {
       use.obstacle = failure.cause();
     }
@@ -171,32 +178,27 @@ std::vector<pointer_use> analyse(const source::translation_unit& unit, std::stri
 }
 
 std::map<std::string, std::vector<pointer_use>, std::less<>> analyse(
-    const source::translation_unit& unit) {
-  translation::program_index program(unit);
+    translation::program_index& program) {
   std::map<std::string, std::vector<pointer_use>, std::less<>> result;
-  for (const source::function& each : unit.functions) {
+  for (const source::function& each : program.unit().functions) {
     if (!each.is_kernel || each.body.empty()) continue;
     result.try_emplace(std::string(each.name), translation::kernel_analysis(program, each).uses());
   }
   return result;
 }
 
-bool casts_const_away(const source::translation_unit& unit, std::string_view kernel,
+bool casts_const_away(translation::program_index& program, std::string_view kernel,
                       std::size_t index) {
-  const source::function* const defined = unit.find_kernel(kernel);
+  const source::function* const defined = program.unit().find_kernel(kernel);
   if (defined == nullptr || index >= defined->type->parameters.size()) return false;
   const source::qualified_type& pointer = defined->type->parameters[index].type;
   if (pointer->kind != source::type_kind::pointer || pointer->element->size == 0) return false;
-  translation::program_index program(unit);
-  translation::pointer_targets arguments(defined->type->parameters.size());
-  const source::data_type& value = *pointer->element.base;
-  arguments[index] = translation::target{0, &program.record_of(value), &value};
   translation::pointer_tracer tracer(program);
   try {
-    return std::ranges::any_of(with_callees(tracer.trace(*defined, arguments)),
+    return std::ranges::any_of(with_callees(translation::trace_parameter(tracer, *defined, index)),
                                &translation::traced_function::casts_to_writable);
   } catch (const source::read_error&) {
-    return false;
+    return true;
   }
 }
 

@@ -20,11 +20,23 @@ struct rewritten_function {
   column_uses uses{};  ///< Those of its callees too.
 };
 
+/// The names of the variables that rewritten expressions declare for themselves.
+struct temporary_names {
+  explicit temporary_names(name_pool& names)
+      : value(names.take("clsoa_value")),
+        record(names.take("clsoa_record")),
+        element(names.take("clsoa_element")),
+        byte(names.take("clsoa_byte")) {}
+
+  std::string_view value, record, element, byte;
+};
+
 /// What the functions of one translated kernel share.
 struct rewriting_context {
   const program_index& program;
   column_access& columns;
   const traced_function& kernel;
+  temporary_names temporaries;
   std::set<std::size_t> containers_tested_for_null{};
   std::map<const traced_function*, rewritten_function> functions{};
 };

@@ -1,10 +1,10 @@
 // The part of pointer_rules for assignments and calls, through which pointers pass on.
 
 #include "schema/text.hpp"
-#include "translate/builtins.hpp"
 #include "translate/pointer_rules.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clsoa::detail::translation {
 namespace {
@@ -42,11 +42,18 @@ reference pointer_rules::assignment(const expression& at) {
 
 reference pointer_rules::increment(const expression& at) {
   const reference pointer = pointer_from(at.operands[0]);
-  if (pointer && pointer.to.count != target::unbounded) {
-    return obstruct(at, "pointer arithmetic may leave a member of a record");
+  if (!pointer) {
+    mark_written(at.operands[0], true);
+    return {};
   }
-  mark_written(at.operands[0], true);
-  return pointer;
+  const reference result = moved_anywhere(at, pointer);
+  const std::uint32_t variable =
+      body_.expressions[body_.without_parentheses(at.operands[0])].variable;
+  if (result && result.to != pointer.to && variable != source::no_index) {
+    traced_.variables[variable] = result.to;
+    has_learned_ = true;
+  }
+  return result;
 }
 
 reference pointer_rules::conditional(const expression& at) {
@@ -54,11 +61,11 @@ reference pointer_rules::conditional(const expression& at) {
   const std::uint32_t first = at.operands[1];
   const std::uint32_t second = at.operands[2];
   if (!pointee(first) && !pointee(second)) return {};
-  common_target(at, first, second);
+  const std::optional<target> both = common_target(at, first, second);
   // The target is passed on even after an obstacle, which the next pass may no longer meet.
   reference result = pointer_from(pointee(first) ? first : second);
   result.is_volatile |= traced_.references[second].is_volatile;
-  result.bytes_before = 0;
+  if (both) result.to = *both;
   return result;
 }
 
@@ -83,6 +90,7 @@ reference pointer_rules::call(const expression& at) {
   const traced_function& callee = tracer_.trace(*chosen, arguments);
   traced_.callees[static_cast<std::uint32_t>(&at - body_.expressions.data())] = &callee;
   if (!traced_.obstacle) traced_.obstacle = callee.obstacle;
+  if (!traced_.unproven_index) traced_.unproven_index = callee.unproven_index;
   if (!callee.result) return {};
   return {reference_kind::pointer, *callee.result,
           chosen->type->element->element.qualifiers.is_volatile};
@@ -132,6 +140,7 @@ reference pointer_rules::call_builtin(const expression& at) {
     const bool is_value = to->type->kind == source::type_kind::value;
     if (is_value && updates_one_object(sign(at))) {
       argument.reads = argument.writes = true;
+      if (to->count == 0) return obstruct(at, concat(sign(at), " may leave a member of a record"));
       continue;
     }
     if (!is_value || !transfer || at.operands.size() != 2U + transfer->stores) {
@@ -139,27 +148,46 @@ reference pointer_rules::call_builtin(const expression& at) {
       if (fault != nullptr && !traced_.obstacle) traced_.obstacle = *fault;
       return obstruct(at, concat("a pointer into records is passed to ", in_quotes(sign(at))));
     }
-    (transfer->stores ? argument.writes : argument.reads) = true;
-    const std::optional<std::size_t> offset = literal(at.operands[transfer->stores]);
-    if (!to->is_inner && offset && *offset < source::member_limit.most &&
-        to->part->scalar_after((*offset + 1) * transfer->lanes - 1) != nullptr) {
-      argument.first_scalar = to->part->scalar_after(*offset * transfer->lanes);
-      argument.scalars = transfer->lanes;
-      continue;
-    }
-    const bool is_bounded = to->count != target::unbounded;
-    if ((is_bounded && !offset) ||
-        offset.value_or(0) >= argument.most_objects() / transfer->lanes) {
-      return obstruct(at, concat(sign(at), " may leave a member of a record"));
-    }
+    check_vector_transfer(at, operand, *transfer);
   }
   return {};
+}
+
+void pointer_rules::check_vector_transfer(const expression& at, std::uint32_t pointer,
+                                          vector_transfer transfer) {
+  reference& argument = traced_.references[pointer];
+  const target to = *argument.pointee();
+  (transfer.stores ? argument.writes : argument.reads) = true;
+  const std::optional<index_range> offset = range(at.operands[transfer.stores]);
+  const std::size_t end = offset ? (offset->most + 1) * transfer.lanes : 0;
+  const bool is_constant = offset && offset->least == offset->most;
+  if (!to.is_inner && is_constant && to.part->scalar_after(end - 1) != nullptr) {
+    argument.first_scalar = to.part->scalar_after(end - transfer.lanes);
+    argument.scalars = transfer.lanes;
+  } else if (offset && !offset->is_loose && end > to.count) {
+    obstruct(at, concat(sign(at), " may leave a member of a record"));
+  } else if (!offset || end > to.count || to.count == target::unbounded) {
+    moved_anywhere(at, pointer_from(pointer));
+  }
 }
 
 std::optional<target> pointer_rules::common_target(const expression& at, std::uint32_t left,
                                                    std::uint32_t right) {
   if (is_null(left)) return pointee(right);
-  if (is_null(right) || pointee(left) == pointee(right)) return pointee(left);
+  if (is_null(right)) return pointee(left);
+  if (pointee(left) && pointee(right)) return either(at, *pointee(left), *pointee(right));
+  obstruct(at, has_two_targets);
+  return std::nullopt;
+}
+
+/// Two targets may differ only in being different elements of one array.
+std::optional<target> pointer_rules::either(const expression& at, target first,
+                                            const target& second) {
+  if (first == second) return first;
+  first.count = second.count;
+  if (first == second && first.is_element) {
+    return moved_anywhere(at, {reference_kind::pointer, first}).to;
+  }
   obstruct(at, has_two_targets);
   return std::nullopt;
 }
@@ -188,12 +216,10 @@ void pointer_rules::flow(const expression& at, std::uint32_t value,
   const std::optional<target> to = converted_to(*from, type);
   if (!to) {
     obstruct(at, "a pointer into records is converted to another type");
-  } else if (!destination) {
-    destination = to;
-    has_learned_ = true;
-  } else if (destination != to) {
-    obstruct(at, has_two_targets);
+    return;
   }
+  const std::optional<target> both = destination ? either(at, *destination, *to) : to;
+  if (both && std::exchange(destination, both) != both) has_learned_ = true;
 }
 
 void pointer_rules::mark_written(std::uint32_t operand, bool also_reads) {

@@ -48,8 +48,7 @@ index_text position::number(const target& to) const {
 
 position position::moved(const target& to, const index_text& objects) const {
   // A cast pointer passes from one element of an array to the next, which lie apart in a column.
-  const bool may_leave_element =
-      to.is_inner && to.count == target::unbounded && to.part->elements > 1;
+  const bool may_leave_element = to.is_inner && to.part->elements > 1;
   position result = may_leave_element ? from_number(to, number(to)) : *this;
   index_text& changed = to.is_inner ? result.byte : to.is_record() ? result.record : result.element;
   changed = changed + objects * to.step();

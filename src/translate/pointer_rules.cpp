@@ -17,18 +17,11 @@ constexpr std::string_view leaves_member = "pointer arithmetic may leave a membe
 /// An object is read, unless the expression that holds it says otherwise.
 reference object_at(const reference& pointer) {
   if (!pointer) return {};
-  return {.kind = reference_kind::object,
-          .to = pointer.to,
-          .is_volatile = pointer.is_volatile,
-          .reads = !pointer.to.is_array(),
-          .bytes_before = pointer.bytes_before};
+  return {reference_kind::object, pointer.to, pointer.is_volatile, !pointer.to.is_array()};
 }
 
-reference pointer_at(const target& to, bool is_volatile, std::size_t bytes_before) {
-  return {.kind = reference_kind::pointer,
-          .to = to,
-          .is_volatile = is_volatile,
-          .bytes_before = bytes_before};
+reference pointer_at(const target& to, bool is_volatile) {
+  return {reference_kind::pointer, to, is_volatile};
 }
 
 bool points_to_volatile(const source::qualified_type& pointer) {
@@ -41,6 +34,7 @@ bool pointer_rules::apply() {
   traced_.references.assign(body_.expressions.size(), {});
   traced_.callees.clear();
   traced_.obstacle.reset();
+  traced_.unproven_index.reset();
   for (std::size_t index = 0; index < body_.expressions.size(); ++index) {
     traced_.references[index] = evaluate(body_.expressions[index]);
   }
@@ -48,18 +42,17 @@ bool pointer_rules::apply() {
   return has_learned_;
 }
 
-/// An index into an array member is left to the kernel. One that is worked out from the size of the
-/// record is most likely meant to leave the array.
+/// An index that may be worked out from the size of the record is most likely meant to leave its
+/// array.
 void pointer_rules::refuse_stride_by_record_size() {
+  if (!traced_.unproven_index) return;
   std::set<const source::data_type*> records;
-  bool indexes_member = false;
   for (const reference& each : traced_.references) {
     const std::optional<target> to = each.pointee();
     if (to && to->is_record()) records.insert(to->type);
-    if (to && !to->is_record() && to->count == target::unbounded) indexes_member = true;
   }
   for (const expression& at : body_.expressions) {
-    if (!indexes_member || at.kind != expression_kind::size_of) continue;
+    if (at.kind != expression_kind::size_of) continue;
     const reference operand =
         at.operands.empty() ? reference{} : traced_.references[at.operands[0]];
     if (records.contains(operand.kind == reference_kind::object ? operand.to.type : at.type.base)) {
@@ -135,7 +128,7 @@ reference pointer_rules::object_behind(const expression& at, const reference& po
   // The address one past the end is as good as any other.
   const expression& parent = body_.expressions[at.parent];
   const bool takes_address = parent.kind == expression_kind::prefix && sign(parent) == "&";
-  if (pointer && pointer.most_objects() == 0 && !takes_address) return obstruct(at, leaves_member);
+  if (pointer && pointer.to.count == 0 && !takes_address) return obstruct(at, leaves_member);
   return object_at(pointer);
 }
 
@@ -166,7 +159,7 @@ reference pointer_rules::prefix(const expression& at) {
   if (sign(at) != "&") return without_pointers(at);
   if (traced_.references[operand].kind == reference_kind::object) {
     const reference object = consume(operand);
-    return pointer_at(object.to, object.is_volatile, object.bytes_before);
+    return pointer_at(object.to, object.is_volatile);
   }
   if (pointee(operand)) return obstruct(at, "the address of a pointer to records is taken");
   return object_within(operand) != nullptr ? obstruct(at, "the address of a lane is taken")
@@ -185,9 +178,8 @@ reference pointer_rules::binary(const expression& at) {
     return pointee(left) ? moved(at, left, right) : moved(at, right, left);
   } else if (operation == "-" && !pointee(right)) {
     // The right side could be another buffer's pointer, but such a difference has no meaning.
-    if (pointee(left)->count != target::unbounded) return obstruct(at, leaves_member);
-    return pointer_at(*pointee(left), traced_.references[left].is_volatile, 0);
-  } else if (operation == "-" && pointee(left) && pointee(left)->count != target::unbounded) {
+    return moved_anywhere(at, pointer_from(left));
+  } else if (operation == "-" && pointee(left) && !pointee(left)->may_move()) {
     return obstruct(at, "the distance between members of records is taken");
   } else if (const std::optional<target> both = common_target(at, left, right)) {
     if (!pointee(left) || !pointee(right))
@@ -203,8 +195,7 @@ reference pointer_rules::cast(const expression& at) {
   if (!is_pointer || !at.type->element.qualifiers.is_const) traced_.casts_to_writable = true;
   if (!is_pointer) return obstruct(at, "a pointer into records is cast to another type");
   if (const std::optional<target> to = converted(*from, *at.type->element.base)) {
-    return pointer_at(*to, points_to_volatile(at.type),
-                      traced_.references[at.operands[0]].bytes_before);
+    return pointer_at(*to, points_to_volatile(at.type));
   }
   return obstruct(at, from->is_record() ? "a pointer to records is cast to another type"
                                         : "a member's address is cast to a type that may not fit");
@@ -213,23 +204,31 @@ reference pointer_rules::cast(const expression& at) {
 reference pointer_rules::moved(const expression& at, std::uint32_t pointer,
                                std::uint32_t distance) {
   reference result = pointer_from(pointer);
-  const std::optional<std::size_t> steps = literal(distance);
-  if (result.to.is_record()) return result;
-  if (steps > traced_.references[pointer].most_objects()) return obstruct(at, leaves_member);
-  // Any other distance may be negative.
-  result.bytes_before = steps ? result.bytes_before + *steps * result.to.type->size : 0;
-  if (result.to.count == target::unbounded) return result;
-  if (!steps || *steps >= result.to.count) return obstruct(at, leaves_member);
-  result.to.count -= *steps;
+  const std::optional<index_range> steps = range(distance);
+  if (!steps || result.to.count == target::unbounded) return moved_anywhere(at, result);
+  // Only within an array does the place past the last object have an address.
+  if (steps->most >= result.to.count + (result.to.is_element && !steps->is_loose)) {
+    return steps->is_loose ? moved_anywhere(at, result) : obstruct(at, leaves_member);
+  }
+  result.to.count -= steps->most;
   return result;
+}
+
+/// For a distance that is not known, or is backwards.
+reference pointer_rules::moved_anywhere(const expression& at, reference pointer) {
+  if (!pointer.to.may_move()) return obstruct(at, leaves_member);
+  if (!pointer.to.is_record() && !traced_.unproven_index) {
+    traced_.unproven_index = located(at, "an index is not known to stay within its array");
+  }
+  pointer.to.count = target::unbounded;
+  return pointer;
 }
 
 /// The operand's value, if that is a pointer.
 reference pointer_rules::pointer_from(std::uint32_t operand) {
   const std::optional<target> to = pointee(operand);
   if (!to) return {};
-  const reference& from = traced_.references[operand];
-  return pointer_at(*to, from.is_volatile, from.bytes_before);
+  return pointer_at(*to, traced_.references[operand].is_volatile);
 }
 
 /// Returns the operand's reference as it was, and notes that the operand itself accesses nothing.
@@ -256,9 +255,13 @@ reference pointer_rules::without_pointers(const expression& at) {
 }
 
 reference pointer_rules::obstruct(const expression& at, std::string_view reason) {
-  const source::token& where = program_.token(at.sign);
-  if (!traced_.obstacle) traced_.obstacle = {*where.file, where.line, std::string(reason)};
+  if (!traced_.obstacle) traced_.obstacle = located(at, reason);
   return {};
+}
+
+source::diagnostic pointer_rules::located(const expression& at, std::string_view text) const {
+  const source::token& where = program_.token(at.sign);
+  return {*where.file, where.line, std::string(text)};
 }
 
 reference* pointer_rules::object_within(std::uint32_t operand) {
@@ -280,15 +283,8 @@ bool pointer_rules::is_null(std::uint32_t operand) const {
     operand = at->operands[0];
     at = &body_.expressions[operand];
   }
-  return literal(operand) == 0U || (at->kind == expression_kind::name && sign(*at) == "NULL");
-}
-
-std::optional<std::size_t> pointer_rules::literal(std::uint32_t operand) const {
-  const expression& at = body_.expressions[body_.without_parentheses(operand)];
-  if (at.kind != expression_kind::literal) return std::nullopt;
-  const std::optional<source::integer> value =
-      source::literal_value(program_.token(at.sign), scalar::i32);
-  return value ? std::optional<std::size_t>(value->bits) : std::nullopt;
+  if (at->kind == expression_kind::name) return sign(*at) == "NULL";
+  return at->kind == expression_kind::literal && range(operand) && range(operand)->most == 0;
 }
 
 }  // namespace clsoa::detail::translation

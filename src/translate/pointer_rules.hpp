@@ -1,5 +1,6 @@
 #pragma once
 
+#include "translate/builtins.hpp"
 #include "translate/pointer_trace.hpp"
 
 #include <cstdint>
@@ -31,12 +32,14 @@ class pointer_rules {
   reference binary(const expression& at);
   reference cast(const expression& at);
   reference moved(const expression& at, std::uint32_t pointer, std::uint32_t distance);
+  reference moved_anywhere(const expression& at, reference pointer);
   reference pointer_from(std::uint32_t operand);
   reference consume(std::uint32_t operand);
   void test(std::uint32_t operand);
   reference without_pointers(const expression& at);
   void refuse_stride_by_record_size();
   reference obstruct(const expression& at, std::string_view reason);
+  [[nodiscard]] source::diagnostic located(const expression& at, std::string_view text) const;
 
   // These are in pointer_flow.cpp.
   reference assignment(const expression& at);
@@ -45,8 +48,10 @@ class pointer_rules {
   reference call(const expression& at);
   reference call_builtin(const expression& at);
   const source::function* choose_callee(const expression& at, pointer_targets& arguments);
+  void check_vector_transfer(const expression& at, std::uint32_t pointer, vector_transfer transfer);
   std::optional<target> common_target(const expression& at, std::uint32_t left,
                                       std::uint32_t right);
+  std::optional<target> either(const expression& at, target first, const target& second);
   void assign_variable(const expression& at, std::uint32_t variable, std::uint32_t value);
   void flow(const expression& at, std::uint32_t value, const source::qualified_type& type,
             std::optional<target>& destination);
@@ -55,7 +60,9 @@ class pointer_rules {
   /// The object of which this expression is the whole or some lanes, or null.
   reference* object_within(std::uint32_t operand);
   [[nodiscard]] bool is_null(std::uint32_t operand) const;
-  [[nodiscard]] std::optional<std::size_t> literal(std::uint32_t operand) const;
+  [[nodiscard]] std::optional<index_range> range(std::uint32_t operand) const {
+    return program_.ranges_in(body_)[operand];
+  }
   [[nodiscard]] std::optional<target> pointee(std::uint32_t operand) const {
     return traced_.references[operand].pointee();
   }

@@ -55,7 +55,8 @@ std::size_t target::step() const noexcept {
 
 target element_of(target array) {
   // An array of one element often stands for a longer one, which would reach into other records.
-  array.count = array.type->count > 1 ? target::unbounded : 1;
+  array.is_element = array.type->count > 1;
+  array.count = array.type->count;
   array.type = array.type->element.base;
   return array;
 }
@@ -67,6 +68,7 @@ std::optional<selected_member> member_of(const target& parent, std::string_view 
   target& place = result.place;
   place.type = found->type.base;
   place.count = 1;
+  place.is_element = false;
   if (parent.part->leaf != nullptr) {
     place.is_inner = true;
     place.count = (parent.type->size - found->offset) / place.type->size;
@@ -85,26 +87,30 @@ std::optional<selected_member> member_of(const target& parent, std::string_view 
 }
 
 std::optional<target> converted(target from, const data_type& type) {
+  if (is_same(*from.type, type)) return from;
   // Nothing is read through a pointer to void, and compilers move it by bytes.
   static const data_type byte = source::value_type_named("uchar", {scalar::u8, 1});
-  if (type.name == "void") return converted(from, byte);
-  while (from.is_array() && !is_same(*from.type, type)) {
-    const bool was_unbounded = from.count == target::unbounded;
-    from = element_of(from);
-    if (was_unbounded) from.count = target::unbounded;
+  const data_type& wanted = type.name == "void" ? byte : type;
+  if (from.is_record()) return std::nullopt;
+  // C lets a converted pointer go on to other members, so only what is known to be there counts.
+  from.is_element = false;
+  if (from.count == target::unbounded) from.count = 1;
+  while (from.is_array() && !is_same(*from.type, wanted)) {
+    from.count *= from.type->count;
+    from.type = from.type->element.base;
   }
-  if (is_same(*from.type, type)) return from;
-  if (type.kind != type_kind::value || from.part->leaf == nullptr || from.is_record()) {
-    return std::nullopt;
-  }
-  if (from.count == target::unbounded) {
+  if (is_same(*from.type, wanted)) return from;
+  if (wanted.kind != type_kind::value || from.part->leaf == nullptr) return std::nullopt;
+  // The elements of an array lie apart in a column, so no object may reach from one to the next.
+  if (from.part->elements > 1) {
+    if (from.is_inner && from.type->size % wanted.size != 0) return std::nullopt;
     const std::size_t element = from.part->leaf->size;
-    if (element != from.part->shape->size || element % type.size != 0) return std::nullopt;
-  } else {
-    from.count = from.count * bytes_of_data(*from.type) / type.size;
-    if (from.count == 0) return std::nullopt;
+    const bool divides = element == from.part->shape->size && element % wanted.size == 0;
+    if (!from.is_inner && !divides) from.count = std::min<std::size_t>(from.count, 1);
   }
-  from.type = &type;
+  from.count = from.count * bytes_of_data(*from.type) / wanted.size;
+  if (from.count == 0) return std::nullopt;
+  from.type = &wanted;
   from.is_inner = true;
   return from;
 }

@@ -23,13 +23,17 @@ struct target {
   /// The object is some of the bytes of an element of `part`: a member of a union, or what a cast
   /// pointer sees. Otherwise it is one or more whole elements.
   bool is_inner = false;
-  /// How many objects of its type are known to begin here. Within an array, it is up to the kernel
-  /// to keep to the bounds.
+  /// How many objects of its type are known to begin here, and to end within the member. It is
+  /// `unbounded` for records, and for an element whose index is not known.
   std::size_t count = unbounded;
+  /// The pointer has the type of its array's elements, so C does not let it leave that array.
+  bool is_element = false;
 
   [[nodiscard]] bool is_array() const noexcept { return type->kind == source::type_kind::array; }
   /// Whether it is a whole record.
   [[nodiscard]] bool is_record() const noexcept { return !is_inner && part->shape->name.empty(); }
+  /// Whether C's own rules keep a pointer that moves any distance among objects like this one.
+  [[nodiscard]] bool may_move() const noexcept { return is_element || is_record(); }
   /// The distance to the next object, in bytes if `is_inner` and otherwise in elements of `part`.
   [[nodiscard]] std::size_t step() const noexcept;
 

@@ -2,8 +2,6 @@
 
 #include "translate/pointer_rules.hpp"
 
-#include <algorithm>
-
 namespace clsoa::detail::translation {
 namespace {
 
@@ -20,13 +18,6 @@ std::optional<target> reference::pointee() const {
   if (kind == reference_kind::pointer) return to;
   if (kind == reference_kind::object && to.is_array()) return element_of(to);
   return std::nullopt;
-}
-
-std::size_t reference::most_objects() const {
-  if (kind == reference_kind::object) return to.type->count;
-  if (to.is_record() || to.count != target::unbounded) return to.count;
-  const std::size_t member = to.part->shape->total_size;
-  return (member - std::min(member, bytes_before)) / to.type->size;
 }
 
 const traced_function& pointer_tracer::trace(const source::function& defined,

@@ -27,14 +27,10 @@ struct reference {
   /// number.
   const record_part* first_scalar = nullptr;
   std::size_t scalars = 0;
-  /// At least this many bytes of its member come before the object.
-  std::size_t bytes_before = 0;
 
   explicit operator bool() const noexcept { return kind != reference_kind::none; }
   /// An array is taken for a pointer to its first element.
   [[nodiscard]] std::optional<target> pointee() const;
-  /// At most this many objects begin at the pointee, and end within its member or array.
-  [[nodiscard]] std::size_t most_objects() const;
 };
 
 /// For each variable or argument, what it points to if it points into a container.
@@ -54,6 +50,8 @@ struct traced_function {
   bool casts_to_writable = false;
   /// The first use, here or in a callee, that is not understood. The rest is then incomplete.
   std::optional<source::diagnostic> obstacle{};
+  /// The first index, here or in a callee, that only C's rules keep within its array.
+  std::optional<source::diagnostic> unproven_index{};
 };
 
 class pointer_tracer {

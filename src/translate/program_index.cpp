@@ -23,6 +23,13 @@ const source::function_body& program_index::body_of(const source::function& defi
   return bodies_.emplace(&defined, source::read_body(unit_, defined, types_)).first->second;
 }
 
+const std::vector<std::optional<index_range>>& program_index::ranges_in(
+    const source::function_body& body) {
+  const auto [kept, is_new] = ranges_.try_emplace(&body);
+  if (is_new) kept->second = find_index_ranges(body, unit_.text.tokens);
+  return kept->second;
+}
+
 const record_part& program_index::record_of(const source::data_type& type) {
   const schema& fields = source::declared_schema(type);
   const auto [kept, is_new] = records_.try_emplace(&fields);

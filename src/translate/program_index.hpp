@@ -1,9 +1,11 @@
 #pragma once
 
 #include "source/function_body.hpp"
+#include "translate/index_ranges.hpp"
 #include "translate/record_part.hpp"
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -23,6 +25,7 @@ class program_index {
   [[nodiscard]] std::span<const source::function* const> definitions(std::string_view name) const;
   /// Throws source::read_error if the body is not understood.
   const source::function_body& body_of(const source::function& defined);
+  const std::vector<std::optional<index_range>>& ranges_in(const source::function_body& body);
   const record_part& record_of(const source::data_type& type);
 
  private:
@@ -30,6 +33,7 @@ class program_index {
   source::type_table types_;
   std::unordered_map<std::string_view, std::vector<const source::function*>> definitions_;
   std::map<const source::function*, source::function_body> bodies_;
+  std::map<const source::function_body*, std::vector<std::optional<index_range>>> ranges_;
   std::map<const schema*, record_part> records_;
 };
 

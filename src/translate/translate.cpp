@@ -56,6 +56,14 @@ void require_inlinable(std::span<const traced_function* const> functions,
   }
 }
 
+/// The driver would expand a macro of its own before making a string of it.
+void require_known_strings(std::span<const source::token> tokens) {
+  for (const source::token& each : tokens) {
+    if (each.kind != source::token_kind::string || !each.may_be_drivers) continue;
+    refuse(each, concat("the string ", each.text, " may stand for a macro of the driver's"));
+  }
+}
+
 /// `kind` is `reference::reads` or `reference::writes`.
 bool accesses_structs(std::span<const traced_function* const> functions, bool reference::*kind) {
   return std::ranges::any_of(functions, [&](const traced_function* each) {
@@ -74,9 +82,10 @@ translated_kernel translate_kernel(const source::translation_unit& unit,
   const traced_function& traced = tracer.trace(kernel, bound.arguments);
   if (traced.obstacle) throw source::read_error(*traced.obstacle);
 
+  require_known_strings(unit.text.tokens);
   name_pool names(unit.text.tokens);
   column_access columns(std::move(bound.containers), names);
-  rewriting_context context{program, columns, traced};
+  rewriting_context context{program, columns, traced, temporary_names(names)};
   const std::vector<const traced_function*> functions = with_callees(traced);
   require_inlinable(functions, program.token(kernel.head.first));
   for (const traced_function* const each : functions) {

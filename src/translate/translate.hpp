@@ -4,6 +4,7 @@
 
 #include "layout/device_layout.hpp"
 #include "source/translation_unit.hpp"
+#include "translate/program_index.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -75,6 +76,8 @@ struct pointer_use {
   std::size_t index = 0;  ///< Among the kernel's parameters.
   /// Why the parameter cannot have columns. Every field then counts as read and written.
   std::optional<source::diagnostic> obstacle{};
+  /// An index into an array member, if clsoa cannot show that it stays there as C requires.
+  std::optional<source::diagnostic> unproven_index{};
   access_pattern pattern = access_pattern::unused;
   /// For each of the `fields` of the record's `source::declared_schema`.
   std::vector<bool> reads{}, writes{};
@@ -89,11 +92,11 @@ std::vector<pointer_use> analyse(const source::translation_unit& unit, std::stri
 
 /// The same for every kernel, by its name. Each function's body is read only once.
 std::map<std::string, std::vector<pointer_use>, std::less<>> analyse(
-    const source::translation_unit& unit);
+    translation::program_index& program);
 
-/// Whether the kernel, or a function that it calls, casts the const away from a parameter that
+/// Whether the kernel, or a function that it calls, may cast the const away from a parameter that
 /// points to scalars or vectors.
-bool casts_const_away(const source::translation_unit& unit, std::string_view kernel,
+bool casts_const_away(translation::program_index& program, std::string_view kernel,
                       std::size_t index);
 
 }  // namespace clsoa::detail

@@ -244,6 +244,42 @@ TEST_CASE("records count as written once their translation has failed to compile
   CHECK(hits.transfers().downloads == 1);
 }
 
+TEST_CASE("a string that is made of a driver's macro keeps its text") {
+  const clsoa::kernel k = clsoa::build(R"(
+    #define QUOTE(text) #text
+    #define TEXT_OF(macro) QUOTE(macro)
+    constant char bits[] = TEXT_OF(CHAR_BIT);
+    typedef struct { int id; float t; } T;
+    kernel void k(global T* a) { a->id = bits[0]; })")
+                              .kernel("k");
+  clsoa::soa_vector<Hit> hits{{1, 2}};
+  hits.set_layout("columns");
+  k(1, hits);
+  CHECK(hits[0].id == '8');
+  CHECK(k.explain().find("a macro of the driver's") != std::string::npos);
+}
+
+TEST_CASE("an index that may leave its array gets columns only if the user asks for them") {
+  struct Counts {
+    int bins[2], total, spare[5];
+  };
+  const std::string members = "int bins[2], total, spare[5];";
+  clsoa::soa_vector<Counts> counts(1);
+  over(members, "a[get_global_id(0)].total = 2;")(1, counts);
+  REQUIRE(counts.layout() == "columns");
+
+  const clsoa::kernel k = over(members, "a += get_global_id(0); a->bins[a->total - 1] += 7;");
+  k(1, counts);
+  CHECK(counts.layout() == "declared");
+  CHECK(k.explain().find("not known to stay within its array") != std::string::npos);
+
+  counts.set_layout("columns");
+  k(1, counts);
+  CHECK(counts.layout() == "columns");
+  CHECK(k.explain().find("must keep to C's rules") != std::string::npos);
+  CHECK(counts[0].bins[1] == 14);
+}
+
 TEST_CASE("a byte that only the kernel takes for a bool keeps its value") {
   struct Bytes {
     unsigned char all[8];

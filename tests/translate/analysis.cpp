@@ -121,6 +121,12 @@ TEST_CASE("a use that is not understood is refused with its line") {
       {"b->hist[i * (sizeof(Body) / 4)] = 0;", "the size of a record"},
       {"global int* p = b[i].hist; for (n = 0; n < sizeof *b / 4; ++n) p[n] = 0;",
        "the size of a record"},
+      {"for (int k = 0; k <= 4; ++k) b[i].hist[k] = 0;", "may leave a member"},
+      {"for (int k = 5; k > 0; --k) b[i].hist[k - 1] = 0;", "may leave a member"},
+      {"((global char*)b[i].hist)[n] = 0;", "may leave a member"},
+      {"global int* p = (global int*)&b[i].hist; while (n--) *p++ = 0;", "may leave a member"},
+      {"atomic_inc(b[i].hist + 4);", "may leave a member"},
+      {"*(global int*)((global char*)b[i].hist + 1) = 0;", "may not fit"},
       {"index[i] = &b[1].x - &b[0].x;", "the distance between members"},
       {"__builtin_choose_expr(1, b[i].x, b[i].y) = 0;", "__builtin_choose_expr"},
       {"((global float*)&b[i].pos)[4] = 0;", "may leave a member"},
@@ -162,6 +168,50 @@ TEST_CASE("pointers that stay within an array member are followed") {
                "for (n = 0; n < sizeof b->hist / 4; ++n) b[i].hist[n] = 0;");
   CAPTURE(statements);
   CHECK(digits(use_in(kernel_with(statements)).writes) == "000001");
+}
+
+TEST_CASE("an index that is known to stay within its array leaves no doubt") {
+  const std::string statements =
+      GENERATE("b[i].hist[3] = 0;", "b[i].hist[i % 4] = 0;", "b[i].hist[n & 3] = 0;",
+               "b[i].hist[(uint)n % 2 * 2 + 1] = 0;", "const int k = 8 >> 2; b[i].hist[k] = 0;",
+               "for (int k = 0; k < 4; k += 2) b[i].hist[k] = 0;",
+               "for (n = 3; n >= 0; n--) b[i].hist[n] = 0; n = 9;",
+               "for (uchar k = 4; k > 0; --k) b[i].hist[k - 1] = 0;",
+               "for (int r = 0; r < 2; ++r) for (int c = 0; c <= r; ++c) b[i].hist[2 * r + c] = 0;",
+               "global int* p = b[i].hist + 1; for (int k = 0; k < 3; ++k) p[k] = 0;",
+               "for (int k = 0; k < 4 * sizeof(int); ++k) ((global char*)&b[i].hist)[k] = 0;",
+               "vstore2((int2)0, i % 2, b[i].hist);");
+  CAPTURE(statements);
+  const pointer_use use = use_in(kernel_with(statements));
+  CHECK_FALSE(use.unproven_index.has_value());
+  CHECK_FALSE(use.obstacle.has_value());
+}
+
+TEST_CASE("an index that only C's rules keep within its array wants no columns") {
+  const std::string statements =
+      GENERATE("b[i].hist[n] = 0;", "b[i].hist[n % 4] = 0;", "b[i].hist[n & 7] = 0;",
+               "b[i].hist[i % 4 - 1] = 0;", "b[i].hist[(char)(i % 200) / 64] = 0;",
+               "int k = 0; k += n; b[i].hist[k] = 0;", "int k = 0; change(&k); b[i].hist[k] = 0;",
+               "for (int k = 0; k < n; ++k) b[i].hist[k] = 0;",
+               "for (int k = n; k < 4; ++k) b[i].hist[k] = 0;",
+               "for (int k = 0; k < 4; --k) b[i].hist[k] = 0;",
+               "for (int k = 0; k < 4; ++k) { k += n; b[i].hist[k] = 0; }",
+               "for (int k = 0; k < 4; ++k) { change(&k); b[i].hist[k] = 0; }",
+               "for (uint k = 3; k >= 0; --k) b[i].hist[k] = 0;",
+               "for (int k = 3; k >= 0u; --k) b[i].hist[k] = 0;",
+               "for (char k = 0; k < 4; k += 127) b[i].hist[k] = 0;",
+               "for (i && (n = 0); n < 4; ++n) b[i].hist[n] = 0;",
+               "for (n = 0; n < 4; ++n) {} b[i].hist[n] = 0;",
+               "goto inside; for (n = 0; n < 4; ++n) { inside: b[i].hist[n] = 0; }",
+               "global int* p = b[i].hist; while (n--) *p++ = 0;",
+               "global int* p = b[i].hist; while (n--) p = p + 1; *p = 0;", "clear(b[i].hist, n);",
+               "vstore2((int2)0, n, b[i].hist);");
+  CAPTURE(statements);
+  const pointer_use use = use_in(kernel_with(
+      statements, "void change(int* k); void clear(global int* p, int n) { p[n] = 0; }"));
+  CHECK_FALSE(use.obstacle.has_value());
+  CHECK(use.unproven_index.has_value());
+  CHECK_FALSE(use.gains_from_columns);
 }
 
 TEST_CASE("what a translation would change the meaning of is refused") {

@@ -3,6 +3,8 @@
 #include "translate/comparison.hpp"
 #include "translate/kernel_generator.hpp"
 
+#include <iostream>
+
 namespace {
 
 /// Some fields go into two groups, and three-lane vectors may be packed.
@@ -36,4 +38,5 @@ TEST_CASE("random kernels give the same bytes when they are translated") {
     if (seed % 8 == 1) compared.bound.untouched = {1};
     compared.check();
   }
+  std::cout << count << " random kernels ran on " << clsoa::default_queue().device_name() << '\n';
 }

@@ -70,6 +70,15 @@ TEST_CASE("pointer arithmetic gives the same records, and evaluates each operand
       .check();
 }
 
+TEST_CASE("variables may have the names of a translation's own") {
+  on_bodies(R"(
+    kernel void k(global Body* bodies) {
+      size_t clsoa_value = get_global_id(0), clsoa_record = clsoa_value % 2;
+      vstore2((uint2)(clsoa_value, 7), clsoa_record, bodies[clsoa_value].hist);
+    })")
+      .check();
+}
+
 TEST_CASE("a record keeps its size") {
   comparison{R"(
     typedef struct { float3 pos; uchar tag; } Body;
@@ -80,8 +89,8 @@ TEST_CASE("a record keeps its size") {
 TEST_CASE("built-ins reach members, arrays and lanes") {
   on_bodies(R"(
     uint total(global const uint* h, int n) { uint sum = 0; while (n--) sum += *h++; return sum; }
-    void copy(global void* to, global const void* from, int n) {
-      for (int k = 0; k < n; ++k) ((global uchar*)to)[k] = ((global const uchar*)from)[k];
+    void copy(global void* to, global const void* from) {
+      for (int k = 0; k < 7; ++k) ((global uchar*)to)[k] = ((global const uchar*)from)[k];
     }
     kernel void k(global Body* bodies, global Body* cells, global const Body* fixed) {
       size_t i = get_global_id(0);
@@ -95,7 +104,7 @@ TEST_CASE("built-ins reach members, arrays and lanes") {
         for (int c = 0; c < 3; ++c) bodies[i].row[r][c] += r * c + total(bodies[i].hist, 4);
       global uchar* flat = (global uchar*)bodies[i].row;
       flat[i % 12] ^= 5;
-      copy(bodies[i].hist + 1, fixed[i].row, 7);
+      copy(bodies[i].hist + 1, fixed[i].row);
       bodies[i].old[1] = fract(bodies[i].old[0] / 4, &bodies[i].mass);
     })")
       .check();
