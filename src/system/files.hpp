@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -16,7 +17,20 @@ std::string name_of_path(const std::filesystem::path& path);
 // These have no buffer, and child processes do not inherit the file. On failure they return -1 and
 // set errno.
 int create_file(const std::filesystem::path& path) noexcept;
+/// It neither creates the file nor waits for the reader of a pipe.
+int open_to_append(const std::filesystem::path& path) noexcept;
 std::ptrdiff_t write_some(int descriptor, std::string_view bytes) noexcept;
 int close_file(int descriptor) noexcept;
+
+/// What tells one file from another, whatever its name and descriptor.
+struct file_identity {
+  std::uint64_t device = 0;
+  std::uint64_t number = 0;
+
+  bool operator==(const file_identity&) const = default;
+};
+
+/// All zero if the descriptor is closed, or the system cannot tell.
+file_identity identify_file(int descriptor) noexcept;
 
 }  // namespace clsoa::detail

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -135,10 +136,20 @@ int create_file(const std::filesystem::path& path) noexcept {
   return open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 }
 
+int open_to_append(const std::filesystem::path& path) noexcept {
+  return open(path.c_str(), O_WRONLY | O_APPEND | O_NONBLOCK | O_CLOEXEC);
+}
+
 std::ptrdiff_t write_some(int descriptor, std::string_view bytes) noexcept {
   return write(descriptor, bytes.data(), bytes.size());
 }
 
 int close_file(int descriptor) noexcept { return close(descriptor); }
+
+file_identity identify_file(int descriptor) noexcept {
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) return {};
+  return {status.st_dev, status.st_ino};
+}
 
 }  // namespace clsoa::detail

@@ -135,11 +135,22 @@ int create_file(const std::filesystem::path& path) noexcept {
                 _S_IREAD | _S_IWRITE);
 }
 
+int open_to_append(const std::filesystem::path& path) noexcept {
+  return _wopen(path.c_str(), _O_WRONLY | _O_APPEND | _O_BINARY | _O_NOINHERIT);
+}
+
 std::ptrdiff_t write_some(int descriptor, std::string_view bytes) noexcept {
   constexpr std::size_t most = std::size_t{1} << 30;  // The count must fit an int.
   return _write(descriptor, bytes.data(), static_cast<unsigned>(std::min(bytes.size(), most)));
 }
 
 int close_file(int descriptor) noexcept { return _close(descriptor); }
+
+file_identity identify_file(int descriptor) noexcept {
+  BY_HANDLE_FILE_INFORMATION file;
+  if (GetFileInformationByHandle(std::bit_cast<HANDLE>(_get_osfhandle(descriptor)), &file) == 0)
+    return {};
+  return {file.dwVolumeSerialNumber, std::uint64_t{file.nFileIndexHigh} << 32 | file.nFileIndexLow};
+}
 
 }  // namespace clsoa::detail

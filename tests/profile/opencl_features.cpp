@@ -9,11 +9,15 @@
 
 #include <chrono>
 #include <cstdio>
+#include <filesystem>
 #include <map>
 #include <numeric>
 #include <string>
 #include <thread>
 #include <vector>
+
+#include <fcntl.h>
+#include <unistd.h>
 
 namespace {
 
@@ -106,6 +110,23 @@ void endless(setting& with) {
   }
 }
 
+/// Between two launches it does what a daemon does, and gives the descriptors of open files to its
+/// own.
+void detach(setting& with) {
+  with.launch(with.add);
+  with.queue.finish();
+  const int own = open(with.file.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  for (int descriptor = 3; descriptor < 64; ++descriptor) {
+    // A driver's descriptors are spared, since a GPU cannot work without them.
+    if (std::filesystem::is_regular_file("/proc/self/fd/" + std::to_string(descriptor)))
+      dup2(own, descriptor);
+  }
+  std::filesystem::current_path("/");
+  with.launch(with.add);
+  with.queue.finish();
+  dprintf(own, "the program's own\n");
+}
+
 /// The kernel k of a file, over 2^16 structs of at most 16 floats, and as many results.
 void structs(setting& with) {
   constexpr std::size_t records = 1 << 16;
@@ -124,8 +145,8 @@ void structs(setting& with) {
 
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)(setting&)> features{
-      {"image", image},     {"binary", binary},   {"part", part},      {"queues", queues},
-      {"refused", refused}, {"endless", endless}, {"structs", structs}};
+      {"image", image},     {"binary", binary},   {"part", part},       {"queues", queues},
+      {"refused", refused}, {"endless", endless}, {"structs", structs}, {"detach", detach}};
   setting with;
   if (argc > 2) with.file = argv[2];
   features.at(argc > 1 ? argv[1] : "")(with);

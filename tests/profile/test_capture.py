@@ -103,6 +103,14 @@ class Capture(CaseWithFolder):
             self.assertEqual(report["kernels"][0]["efficiency"], 0.5)
         self.assertEqual(sorted(self.folder.rglob("*")), [page, saved, temporary])
 
+    def test_a_program_that_reuses_the_captures_descriptor_keeps_its_file_to_itself(self) -> None:
+        own = self.folder / "own"
+        for way in [], ["--simulate"]:
+            with self.subTest(way=way):
+                report = report_of(*way, FEATURES, "detach", own)
+                self.assertEqual(own.read_bytes(), b"the program's own\n")
+                self.assertEqual((report["kernels"][0]["launches"], report["notes"]), (2, []))
+
     def test_each_process_gets_its_own_capture(self) -> None:
         run(TOOL, "--capture", self.folder / "run-%p", "sh", "-c", '"$0" && "$0"', PLAIN_OPENCL)
         files = list(self.folder.iterdir())

@@ -22,6 +22,34 @@ TEST_CASE("a file's name may be in any script, and its bytes are kept") {
               {"cannot write", "données 日本.bin"});
 }
 
+TEST_CASE("an output file leaves alone the file that has taken its descriptor") {
+  const scratch_folder folder;
+  const std::string name = name_of_path(folder.path() / "output");
+  const std::string other_name = name_of_path(folder.path() / "other");
+  // A new file gets the lowest free descriptor.
+  const int descriptor = create_file(path_named(other_name));
+  close_file(descriptor);
+  {
+    output_file output(name);
+    output.write("first");
+    REQUIRE(close_file(descriptor) == 0);
+    REQUIRE(create_file(path_named(other_name)) == descriptor);
+    SECTION("and goes on in its own") {
+      output.write(" second");
+      CHECK(read_text(name) == "first second");
+    }
+    SECTION("and fails if its name has passed to a third file") {
+      std::filesystem::rename(path_named(name), folder.path() / "moved");
+      output_file(name).write("third");
+      check_error([&] { output.write(" second"); }, {"cannot write", "the program closed it"});
+      CHECK(read_text(name) == "third");
+    }
+    SECTION("when it is destroyed") { CHECK(read_text(name) == "first"); }
+  }
+  CHECK(close_file(descriptor) == 0);
+  CHECK(std::filesystem::file_size(path_named(other_name)) == 0);
+}
+
 TEST_CASE("a name that is not UTF-8, or that begins with a server, is still a path") {
   CHECK(path_named("caf\xE9.cl").extension() == ".cl");
   CHECK(name_of_path(path_named("//server/share/k.cl")) == "//server/share/k.cl");
