@@ -81,7 +81,7 @@ std::vector<field_option> options_for(const struct_match& match, const host_side
   try {
     return parse_options(*match.declared, text);
   } catch (const error&) {
-    if (std::ranges::any_of(match.host->fields, &field::is_bytes)) throw;
+    if (needs_kernel_names(*match.host, text)) throw;
   }
   const std::vector<field_option> asked = parse_options(*match.host, text);
   std::vector<field_option> by_byte(match.host->record_size());

@@ -58,6 +58,29 @@ std::vector<std::size_t> fields_named(const schema& type, const std::string& mem
                      paths.empty() ? "none" : join(paths, " ")));
 }
 
+std::string_view without_prefix(std::string_view text) {
+  return text.starts_with(kernel_names_prefix) ? trimmed(text.substr(kernel_names_prefix.size()))
+                                               : text;
+}
+
+std::vector<std::string> names_in(std::string text) {
+  std::ranges::replace_if(
+      text, [](char c) { return c == '|' || c == '(' || c == ')'; }, ' ');
+  std::vector<std::string> names;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    if (word != "packed") names.push_back(word);
+  }
+  return names;
+}
+
+bool has_every_name(const schema& type, std::string_view text) {
+  return std::ranges::all_of(names_in(std::string(text)), [&](const std::string& name) {
+    return std::ranges::any_of(type.fields,
+                               [&](const field& leaf) { return is_within(leaf, name); });
+  });
+}
+
 void read_packed(const schema& type, const std::string& list, std::vector<field_option>& options) {
   const auto pack = [&](std::size_t index) {
     return options[index].packed = type.fields[index].type.lanes == 3;
@@ -108,9 +131,9 @@ std::string options_text(const schema& type, const std::vector<field_option>& op
 
 std::vector<field_option> parse_options(const schema& type, std::string_view text) {
   std::vector<field_option> options(type.fields.size());
-  if (trimmed(text).empty())
-    throw error("the layout is empty; \"columns\" gives each field its own");
-  std::istringstream parts(std::string(trimmed(text) == "columns" ? "" : text));
+  text = without_prefix(trimmed(text));
+  if (text.empty()) throw error("the layout is empty; \"columns\" gives each field its own");
+  std::istringstream parts(std::string(text == "columns" ? "" : text));
   std::size_t group = 0;
   for (std::string written; std::getline(parts, written, '|');) {
     const std::string part(trimmed(written));
@@ -128,18 +151,19 @@ const device_layout& parse_layout(const schema& type, std::string_view text) {
   return grouped_layout(type, parse_options(type, text));
 }
 
+bool needs_kernel_names(const schema& host, std::string_view text) {
+  return text.starts_with(kernel_names_prefix) ||
+         std::ranges::any_of(host.fields, &field::is_bytes);
+}
+
 std::string_view kept_layout_text(const schema& type, std::string_view text) {
   text = trimmed(text);
-  if (text != "declared" && (text.empty() || std::ranges::none_of(type.fields, &field::is_bytes))) {
+  // The host's names also serve macro kernels, and kernels that name the fields in a third way.
+  if (has_every_name(type, without_prefix(text))) text = without_prefix(text);
+  if (text != "declared" && (text.empty() || !needs_kernel_names(type, text))) {
     // What is an array or a cl_float3 here may be a three-lane vector in a kernel.
     if (text.find(packed_opening) == text.npos) return parse_layout(type, text).text;
-    std::string names(text);
-    std::ranges::replace_if(
-        names, [](char c) { return c == '|' || c == '(' || c == ')'; }, ' ');
-    std::istringstream words(names);
-    for (std::string word; words >> word;) {
-      if (word != "packed") fields_named(type, word);
-    }
+    for (const std::string& name : names_in(std::string(text))) fields_named(type, name);
   }
   static auto& mutex = *new std::mutex;
   static auto& known = *new std::set<std::string, std::less<>>;

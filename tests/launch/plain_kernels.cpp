@@ -385,3 +385,36 @@ TEST_CASE("set_layout names a fault in its text at once") {
   check_error([&] { hits.set_layout(" "); }, {"empty"});
   CHECK(hits.layout() == "columns");
 }
+
+TEST_CASE("a layout that is marked as the kernel's may use names that the host lacks") {
+  struct Ray {
+    int id;
+    float enter, leave;
+  };
+  const clsoa::kernel k = over("int index; float from, to;", "a[i].to += a[i].index;");
+  clsoa::soa_vector<Ray> rays{{1, 2, 3}};
+  check_error([&] { rays.set_layout("index to"); }, {"set_layout", "\"index\""});
+  check_error([&] { rays.set_layout("kernel: "); }, {"set_layout", "empty"});
+  rays.set_layout("kernel: index to");
+  k(1, rays);
+  const std::string taken = rays.layout();
+  CHECK(contains(taken, "index to"));
+
+  rays.set_layout("kernel: index too");
+  check_error([&] { k(1, rays); }, {"\"too\"", "index from to"});
+  CHECK((rays[0].id == 1 && rays[0].enter == 2 && rays[0].leave == 4));
+
+  rays.set_layout(taken);
+  k(1, rays);
+  CHECK(rays.layout() == taken);
+  CHECK(rays[0].leave == 5);
+}
+
+TEST_CASE("a kernel that lacks the marked names follows the host's fields of those names") {
+  clsoa::soa_vector<Hit> hits{{1, 2}};
+  hits.set_layout("kernel: id t");
+  const clsoa::kernel k = over("int index; float time;", "a[i].time += a[i].index;");
+  k(1, hits);
+  CHECK(contains(hits.layout(), "id t"));
+  CHECK(hits[0].t == 3);
+}

@@ -69,6 +69,13 @@ class Tune(CaseWithFolder):
         for layout in layouts[3:]:
             run(WORKLOADS, "plain", layout, "gather")
 
+    def test_the_printed_line_works_whatever_the_host_calls_its_fields(self) -> None:
+        # The test clock goes by the smallest buffer, so it favours the layout that names a field.
+        tuning = self.tuned(WORKLOADS, "renamed", "declared")
+        self.assertIn("packed(position)", tuning["layouts"])
+        [printed] = re.findall(r'records.set_layout\("(.*?)"\);', tuning["text"])
+        self.assertEqual(self.tuned(WORKLOADS, "renamed", printed)["layouts"][0], tuning["best"])
+
     def test_a_layout_that_changes_the_output_is_left_out(self) -> None:
         # A view has a pointer less for each field that shares a column.
         tuning = self.cells("out[i] = sizeof(cells) + SOA_FIELD(cells, owner, i);")

@@ -342,6 +342,21 @@ void plain(const arguments& given) {
   clsoa::default_queue().finish();
 }
 
+/// LAYOUT. A plain kernel whose struct has the host's bytes under other names.
+void renamed(const arguments& given) {
+  struct Body {
+    cl_float3 pos;
+    float past[28];
+  };
+  const clsoa::program program = clsoa::build(R"(
+    typedef struct { float3 position; float history[28]; } body_t;
+    kernel void lift(global body_t* v) { v[get_global_id(0)].position += 1; })");
+  clsoa::soa_vector<Body> bodies(1 << 16);
+  bodies.set_layout(given.at(0));
+  program.kernel("lift")(bodies.size(), bodies);
+  require(bodies.get(1).pos.s[2] == 1, "the kernel moved the bodies");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -350,7 +365,8 @@ int main(int argc, char** argv) {
         {"layout", layout},   {"file", file},           {"habit", habit},
         {"adopted", adopted}, {"mixed", mixed},         {"crash", crash},
         {"cycle", cycle},     {"settles", settles},     {"both_ways", both_ways},
-        {"plain", plain},     {"full_disk", full_disk}, {"alternate", alternate}};
+        {"plain", plain},     {"full_disk", full_disk}, {"alternate", alternate},
+        {"renamed", renamed}};
     require(argc > 1, "name a workload");
     workloads.at(argv[1])({argv + 2, argv + argc});
   } catch (const std::exception& failure) {

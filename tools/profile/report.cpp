@@ -1,5 +1,6 @@
 #include "report.hpp"
 
+#include "layout/layout_text.hpp"
 #include "profile/format.hpp"
 #include "schema/text.hpp"
 
@@ -95,10 +96,9 @@ std::string code_for(const std::string& layout, const std::string& traits) {
   // Adjacent literals keep a long layout within a terminal's width.
   constexpr std::size_t width = 66;
   const bool names_fields = layout != "columns" && layout != "declared";
-  std::string code =
-      names_fields ? "// Use the host's names for these fields, if they differ.\n" : "";
-  code += "records.set_layout(";
-  std::string_view rest = layout;
+  const std::string text = names_fields ? concat(kernel_names_prefix, ' ', layout) : layout;
+  std::string code = "records.set_layout(";
+  std::string_view rest = text;
   for (std::size_t end = 0; rest.size() > width && (end = rest.rfind(' ', width)) != rest.npos;
        rest.remove_prefix(end + 1))
     code += concat(in_quotes(rest.substr(0, end + 1)), "\n                   ");

@@ -41,7 +41,9 @@ class container_interface {
 
   /// Asks for a layout for plain kernels, from the next launch on: "declared" for one buffer of the
   /// kernel's structs, "columns" for a buffer per field, or groups such as "pos mass | vel". Throws
-  /// clsoa::error if the text names a field that the record lacks. Copies and moves take it along.
+  /// clsoa::error if the text names a field that the record lacks. After "kernel:" the names
+  /// may be those of the kernel's struct, and the launch checks them. Copies and moves take the
+  /// layout along.
   void set_layout(std::string_view text) { core_.set_layout(text); }
 
   /// The layout that the records have on the device now, as `set_layout` takes it.
