@@ -83,8 +83,17 @@ class Tune(CaseWithFolder):
         self.assertIn("its output differs from the original's", tuning["notes"][0])
 
     def test_output_that_varies_by_itself_is_no_fault_of_a_layout(self) -> None:
-        tuning = self.structs("v[i].x = atomic_inc(out);")
+        # The loop makes a launch long enough for its threads to interleave on a busy machine.
+        tuning = self.structs("for (int k = 0; k < 32; ++k) v[i].x = atomic_inc(out);")
         self.assertEqual(tuning["layouts"], ["declared", "columns"])
+
+    def test_a_layout_under_which_alone_the_output_varies_is_left_out(self) -> None:
+        # The tuner does not restore a const buffer that the original leaves alone, so it counts the runs.
+        tuning = self.cells("if (&SOA_FIELD(cells, owner, 1) != &SOA_FIELD(cells, owner, 0) + 1)\n"
+                            "out[i] = ++((global uint*)at)[i];")
+        self.assertEqual((tuning["best"], tuning["layouts"]), ("columns", ["columns"]))
+        [note] = tuning["notes"]
+        self.assertRegex(note, '"flow normal weights owner" is left out: in kernel k, .*run to run.*race')
 
     def test_a_kernel_that_needs_its_structs_is_charged_for_converting(self) -> None:
         tuning = self.tuned(*SWEEP, "cast", "cast")

@@ -63,9 +63,8 @@ class launch_trial {
       each.conversions = conversion_seconds();
       start(each, host_layout(type_));
     }
-    if (matches_original(*each.variant, layout)) return;
-    each.variant.reset();
-    each.result.refusal = "its output differs from the original's";
+    each.result.refusal = fault_in_output(*each.variant);
+    if (!each.result.refusal.empty()) each.variant.reset();
   }
 
   /// A round is enqueued whole, so that the device does not idle between its launches.
@@ -169,7 +168,8 @@ class launch_trial {
     return varying_.contains(input);
   }
 
-  bool matches_original(launch_variant& rival, const device_layout& layout) {
+  /// Empty if the output is the original's, as far as that can be checked.
+  std::string fault_in_output(launch_variant& rival) {
     const launch_outputs outputs = rival.read_outputs(skips_const_);
     const std::string& kernel = launch_.captured->kernel;
     for (std::size_t input = 0; input < launch_.inputs.size(); ++input) {
@@ -182,15 +182,13 @@ class launch_trial {
         notes_.insert(concat("Some output of kernel ", kernel,
                              " changes from run to run, so it was not checked."));
       } else if (changes_in_rerun(rival, outputs).contains(input)) {
-        // A race that the original's timing hides may show under any other.
-        notes_.insert(concat("Some output of kernel ", kernel, " changes from run to run under ",
-                             in_quotes(layout.text),
-                             ", but not under the layout that ran. Look for a race in it."));
+        // The original's timing may hide a race, which this layout would bring into the program.
+        return "its output changes from run to run, and the original's does not; look for a race";
       } else {
-        return false;
+        return "its output differs from the original's";
       }
     }
-    return true;
+    return {};
   }
 
   const written_launch& launch_;
