@@ -108,7 +108,6 @@ void api_capture::sample(const launch_call& call, const kernel_entry& kernel, ti
   if (kernel.program == nullptr)
     return unseen(kernel.name,
                   "its program was made from a binary or by linking, so it has no source");
-  std::uint64_t bytes = 0;
   hashes_.clear();
   for (const argument& each : kernel.arguments) {
     if (!each.is_set) return;  // The driver will refuse the launch.
@@ -118,16 +117,23 @@ void api_capture::sample(const launch_call& call, const kernel_entry& kernel, ti
           "images, samplers, pipes and shared virtual memory are not captured; use --simulate");
     }
     hashes_.push_back(checksum(std::as_bytes(std::span(each.bytes))));
-    if (cl_mem buffer = each.buffer())
-      bytes += info_of<std::size_t>(driver_.clGetMemObjectInfo, buffer, CL_MEM_SIZE);
   }
   command.sampler = &kernel.program->kernels[kernel.name];
-  const auto [taken, stand_in] =
-      command.sampler->next(command.work_items, hashes_, bytes, file_.shares().size());
+  const auto [taken, stand_in] = command.sampler->next(
+      command.work_items, hashes_, [&] { return buffer_bytes(kernel); }, file_.shares().size());
   command.is_saved = taken;
   if (taken) command.reads = save(call, kernel, command.sampler->launches());
   command.share = &file_.shares()[stand_in];
   file_.write_arrived();
+}
+
+std::uint64_t api_capture::buffer_bytes(const kernel_entry& kernel) const {
+  std::uint64_t bytes = 0;
+  for (const argument& each : kernel.arguments) {
+    if (cl_mem buffer = each.buffer())
+      bytes += info_of<std::size_t>(driver_.clGetMemObjectInfo, buffer, CL_MEM_SIZE);
+  }
+  return bytes;
 }
 
 std::vector<cl_event> api_capture::save(const launch_call& call, const kernel_entry& kernel,

@@ -92,6 +92,7 @@ class api_capture {
   };
 
   void sample(const launch_call& call, const kernel_entry& kernel, ticket& command);
+  [[nodiscard]] std::uint64_t buffer_bytes(const kernel_entry& kernel) const;
   std::vector<cl_event> save(const launch_call& call, const kernel_entry& kernel,
                              std::uint64_t ordinal);
   [[nodiscard]] std::string device_of(cl_command_queue queue) const;

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <span>
 #include <utility>
@@ -23,10 +24,10 @@ class launch_sampler {
     std::size_t stand_in;  ///< The number of the launch that represents this one.
   };
 
-  /// `arguments` has a hash of each. `bytes` is what taking the launch would cost, and `number`
-  /// what it would then be called.
+  /// `arguments` has a hash of each. `count_bytes` gives what taking the launch would cost, and is
+  /// seldom called, since it may ask the driver. `number` is what the launch would then be called.
   choice next(std::uint64_t work_items, std::span<const std::uint64_t> arguments,
-              std::uint64_t bytes, std::size_t number) {
+              const std::function<std::uint64_t()>& count_bytes, std::size_t number) {
     ++launches_;
     const auto rank = static_cast<unsigned>(std::bit_width(work_items));
     const auto nearest = classes_.lower_bound({rank, 0});
@@ -36,7 +37,9 @@ class launch_sampler {
     const bool is_due = std::has_single_bit(++own.launches);
     if (!is_largest) {
       std::size_t& spare = own.launches == 1 ? spare_firsts_ : spare_repeats_;
-      if (!is_due || spare == 0 || bytes > spare_bytes_) return {false, own.stand_in};
+      if (!is_due || spare == 0) return {false, own.stand_in};
+      const std::uint64_t bytes = count_bytes();
+      if (bytes > spare_bytes_) return {false, own.stand_in};
       --spare;
       spare_bytes_ -= bytes;
     }

@@ -1,4 +1,6 @@
-# These tests run whole programs and read what they print, which Python does best.
+clsoa_add_test(api_capture NO_DEVICE)
+
+# The other tests run whole programs and read what they print, which Python does best.
 add_executable(plain_opencl plain_opencl.cpp)
 target_link_libraries(plain_opencl PRIVATE OpenCL::OpenCL)
 clsoa_enable_warnings(plain_opencl)

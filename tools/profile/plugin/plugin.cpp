@@ -120,8 +120,8 @@ class access_plugin final : public oclgrind::Plugin {
     held_ = std::unique_lock(session_.mutex);
     history_ =
         &session_.kernels[{kernel.getName(), program.getBuildOptions(), program.getSource()}];
-    const auto [taken, stand_in] =
-        history_->sampler.next(work_items, hash_arguments(kernel), 0, session_.observations);
+    const auto [taken, stand_in] = history_->sampler.next(
+        work_items, hash_arguments(kernel), [] { return 0; }, session_.observations);
     notice_ = {history_->sampler.launches(), work_items, stand_in, {}};
     if (!taken && !session_.is_replay) return;
 
