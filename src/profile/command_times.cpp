@@ -11,8 +11,9 @@ command_times::tally& command_times::tally_for(command_kind kind, const std::str
 std::uint64_t command_times::next_weight(const tally& of) {
   constexpr std::uint64_t always_timed = 256;
   constexpr std::uint64_t short_nanoseconds = 50'000;
-  constexpr std::uint64_t one_in = 16;
   if (of.timed < always_timed || of.total.nanoseconds / of.timed > short_nanoseconds) return 1;
+  // The more times there are, the less a further one tells.
+  const std::uint64_t one_in = of.timed / 16;
   // A fixed step would meet only one phase of a cycle of launches.
   return mix(mix(0, ++draws_), 1) % one_in == 0 ? one_in : 0;
 }
