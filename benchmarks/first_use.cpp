@@ -58,8 +58,10 @@ void first_launch(benchmark::State& state) {
 
 /// The library's kernels cannot be made new, so this runs in a process with the driver's cache off.
 void first_sort(benchmark::State& state) {
-  const auto in_new_process = [] {
-    const std::string command = "CUDA_CACHE_DISABLE=1 POCL_KERNEL_CACHE=0 '" CLSOA_FIRST_SORT "'";
+  const std::string power = std::to_string(state.range(0));
+  const auto in_new_process = [&] {
+    const std::string command =
+        "CUDA_CACHE_DISABLE=1 POCL_KERNEL_CACHE=0 '" CLSOA_FIRST_SORT "' " + power;
     const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(command.c_str(), "r"), pclose);
     std::array<char, 32> printed{};
     if (!output || std::fgets(printed.data(), printed.size(), output.get()) == nullptr) {
@@ -67,10 +69,11 @@ void first_sort(benchmark::State& state) {
     }
     return std::stod(printed.data());
   };
-  compare(state, {"the first sort", "a budget", slowdown(1)}, in_new_process, [] { return 0.5; });
+  compare(state, {"the first sort, 2^" + power, "a budget", slowdown(1)}, in_new_process,
+          [] { return 0.5; });
 }
 
 }  // namespace
 
-CLSOA_BENCHMARK(first_sort, 3);
+CLSOA_BENCHMARK(first_sort, 3)->Arg(10)->Arg(16);
 CLSOA_BENCHMARK(first_launch, 5)->Arg(0)->Arg(1);

@@ -1,27 +1,20 @@
-// Copies records by index, from up to eight columns to their twins. Pitches and firsts count
-// records. The planes of all the columns are numbered in one sequence.
-
-#define SLOTS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
-#define SLOT_PARAMETERS(n) \
-  , global const uchar *from##n, global uchar *to##n, ulong stride##n, ulong planes##n
-#define SLOT_ARGUMENTS(n) , from##n, to##n, stride##n, planes##n
-#define COLUMN_PARAMETERS ulong from_pitch, ulong to_pitch SLOTS(SLOT_PARAMETERS)
-#define COLUMN_ARGUMENTS from_pitch, to_pitch SLOTS(SLOT_ARGUMENTS)
+// Copies records by index, between the columns of column_slots.cl.
 
 // So many loads are issued before the first is waited for.
 #define BATCH 4
-// Unrolling these loops gains nothing on a GPU, and takes its compiler long.
-#if CLSOA_GROUP == 1
-#define ROLLED
+
+// Other kernels are given only narrow elements, and build sooner without the loop for wide ones.
+#if defined(GATHER_KERNEL) || CLSOA_GROUP == 1
+#define IS_WIDE(units) ((units) >= CLSOA_GROUP)
 #else
-#define ROLLED _Pragma("unroll 1")
+#define IS_WIDE(units) false
 #endif
 
 // An element is `units` of `unit`. A work-item for each unit keeps the accesses coalesced.
 #define DEFINE_GATHER(unit)                                                                      \
   CLSOA_INLINE void gather_##unit(global const unit* from, global unit* to, uint units,          \
                                   global const INDEX* indices, uint count) {                     \
-    if (units >= CLSOA_GROUP) {                                                                  \
+    if (IS_WIDE(units)) {                                                                        \
       for (uint k = 0; k < count; ++k) {                                                         \
         global const unit* const element = from + (ulong)indices[k] * units;                     \
         ROLLED for (uint u = CLSOA_ITEM; u < units; u += CLSOA_GROUP) to[(ulong)k * units + u] = \
@@ -59,22 +52,14 @@ DEFINE_GATHER(uchar)
     return;                                                                                       \
   }
 
-// Once a slot has been chosen, `plane` wraps around to more than any other slot has.
-#define CHOOSE_SLOT(n)                                           \
-  if (plane < planes##n) {                                       \
-    stride = stride##n;                                          \
-    from = from##n + (plane * from_pitch + from_first) * stride; \
-    to = to##n + (plane * to_pitch + to_first) * stride;         \
-  }                                                              \
-  plane -= planes##n;
-
 // Within one plane, sets to[to_first + k] = from[from_first + indices[k]] for each k below `count`.
-CLSOA_INLINE void gather_plane(ulong plane, ulong from_first, ulong to_first,
+CLSOA_INLINE void gather_plane(uint plane, ulong from_first, ulong to_first,
                                global const INDEX* indices, uint count, COLUMN_PARAMETERS) {
-  global const uchar* from = 0;
-  global uchar* to = 0;
-  uint stride = 0;
-  SLOTS(CHOOSE_SLOT)
+  plane_places at = {0, 0, 0};
+  find_places(&at, plane, from_first, to_first, COLUMN_ARGUMENTS);
+  global const uchar* const from = at.from;
+  global uchar* const to = at.to;
+  const uint stride = at.stride;
 #if CLSOA_GROUP == 1
   GATHER_ONE_UNIT(uint4)
   GATHER_ONE_UNIT(ulong)

@@ -30,6 +30,11 @@ CLSOA_INLINE uint lanes_alike(uint digit) {
   return alike;
 }
 
+// The compiler takes far longer over each atomic_inc.
+CLSOA_INLINE void count_one(local uint* counter) {
+  __asm__ volatile("red.shared.add.u32 [%0], 1;" : : "l"(counter) : "memory");
+}
+
 CLSOA_INLINE uint from_lane(uint value, uint lane) {
   __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(value) : "r"(lane));
   return value;
@@ -56,7 +61,7 @@ CLSOA_INLINE uint sum_before(uint value, local uint* warp_totals) {
 // How many keys with this item's digit the tiles before this one hold.
 CLSOA_INLINE uint look_back(volatile global const uint* column, uint tile) {
   uint before = 0;
-  for (int last = tile - 1;;) {
+  ROLLED for (int last = tile - 1;;) {
     // Several words at once, since each load is a trip to the L2 cache.
     uint words[LOOK];
 #pragma unroll
@@ -104,7 +109,7 @@ CLSOA_INLINE void sweep_tile(global const KEY* keys, global const uint* values, 
   for (uint k = 0; k < MOST_EACH; ++k) {
     // Missing keys sort last. They add to no count that matters, as theirs is the last tile.
     digits[k] = k < held ? digit_of(mine[k], flip, shift) : DIGITS - 1;
-    if (k < each) atomic_inc(&warp_counts[digits[k]]);
+    if (k < each) count_one(&warp_counts[digits[k]]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -152,8 +157,7 @@ CLSOA_INLINE void sweep_tile(global const KEY* keys, global const uint* values, 
   space->places[item] = before - start;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-#pragma unroll 4
-  for (uint at = item; at < present; at += CLSOA_GROUP) {
+  ROLLED for (uint at = item; at < present; at += CLSOA_GROUP) {
     const KEY key = space->keys[at];
     const uint place = space->places[digit_of(key, flip, shift)] + at;
     sorted_keys[place] = key;

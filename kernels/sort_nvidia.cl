@@ -4,12 +4,11 @@
 // Work-groups take each phase's tasks in order, and then wait until all of them are done. A group
 // waits only for tasks that running groups have taken, so it does not matter how many run at once.
 
-// With several work-groups, `state` starts as zeros. It has a row of counters for each phase, a row
-// of totals for each pass, and then each pass's rows for the tiles.
+// `state` starts as zeros. It has a row of counters for each phase, a row of totals for each pass,
+// and then each pass's rows for the tiles.
 #define PHASES (sizeof(KEY) + 2)
 #define TAKEN 0
 #define DONE (DIGITS / 2)
-#define IS_ALONE (get_num_groups(0) == 1)
 
 typedef struct {
   global uint* counters;
@@ -19,12 +18,12 @@ typedef struct {
 } phase;
 
 CLSOA_INLINE phase begin_phase(global uint* state, uint number, uint tasks) {
-  return (phase){state + number * DIGITS, tasks, ~0u, 0};
+  return (phase){state + number * DIGITS, tasks, 0, 0};
 }
 
 // Sets the phase's `task`, or returns false if none is left.
 CLSOA_INLINE bool take_task(phase* now, local uint* taken) {
-  if (CLSOA_ITEM == 0) *taken = IS_ALONE ? now->task + 1 : atomic_inc(&now->counters[TAKEN]);
+  if (CLSOA_ITEM == 0) *taken = atomic_inc(&now->counters[TAKEN]);
   barrier(CLK_LOCAL_MEM_FENCE);
   now->task = *taken;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -35,11 +34,11 @@ CLSOA_INLINE bool take_task(phase* now, local uint* taken) {
 // Afterwards the work-group sees all that any group wrote in the phase.
 CLSOA_INLINE void end_phase(const phase* now) {
   barrier(CLK_GLOBAL_MEM_FENCE);
-  if (CLSOA_ITEM == 0 && !IS_ALONE) {
+  if (CLSOA_ITEM == 0) {
     volatile global uint* const done = &now->counters[DONE];
     __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
     atomic_add(done, now->finished);
-    while (*done < now->tasks) continue;
+    ROLLED while (*done < now->tasks) continue;
     __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
   }
   barrier(CLK_GLOBAL_MEM_FENCE);
@@ -50,20 +49,20 @@ CLSOA_INLINE void end_phase(const phase* now) {
 CLSOA_INLINE void count_tile(global const uchar* given, ulong stride, global const uint* order,
                              KEY flip, uint first, uint end, global KEY* collected,
                              local tile_space* space) {
-  for (first += CLSOA_ITEM; first < end; first += 8 * CLSOA_GROUP) {
-    KEY mine[8];
+  ROLLED for (first += CLSOA_ITEM; first < end; first += BATCH * CLSOA_GROUP) {
+    KEY mine[BATCH];
 #pragma unroll
-    for (uint k = 0; k < 8; ++k) {
+    for (uint k = 0; k < BATCH; ++k) {
       const uint i = min(first + k * CLSOA_GROUP, end - 1);
       mine[k] = *(global const KEY*)(given + (order ? order[i] : i) * stride);
     }
 #pragma unroll
-    for (uint k = 0; k < 8; ++k) {
+    for (uint k = 0; k < BATCH; ++k) {
       if (first + k * CLSOA_GROUP >= end) break;
       if (collected) collected[first + k * CLSOA_GROUP] = mine[k];
 #pragma unroll
       for (uint pass = 0; pass < sizeof(KEY); ++pass) {
-        atomic_inc(&space->counts[pass][digit_of(mine[k], flip, 8 * pass)]);
+        count_one(&space->counts[pass][digit_of(mine[k], flip, 8 * pass)]);
       }
     }
   }
@@ -98,18 +97,13 @@ CLSOA_KERNEL void sort(global const uchar* given, ulong offset, ulong stride,
 
   for (uint pass = 0; pass < sizeof(KEY); ++pass) space.counts[pass][CLSOA_ITEM] = 0;
   phase now = begin_phase(state, 0, tiles);
-  while (take_task(&now, &taken)) {
+  ROLLED while (take_task(&now, &taken)) {
     const uint first = now.task * tile_size;
     count_tile(given + offset, stride, order, flip, first, min(first + tile_size, (uint)count),
                collected, &space);
   }
   for (uint pass = 0; pass < sizeof(KEY); ++pass) {
-    global uint* const total = &totals[pass * DIGITS + CLSOA_ITEM];
-    if (IS_ALONE) {
-      *total = space.counts[pass][CLSOA_ITEM];
-    } else {
-      atomic_add(total, space.counts[pass][CLSOA_ITEM]);
-    }
+    atomic_add(&totals[pass * DIGITS + CLSOA_ITEM], space.counts[pass][CLSOA_ITEM]);
   }
   end_phase(&now);
 

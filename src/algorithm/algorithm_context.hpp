@@ -60,7 +60,7 @@ struct group_kernel {
 struct program_text {
   std::string_view name;  ///< With `definitions`, this tells programs apart.
   std::string definitions;
-  std::array<std::string_view, 4> parts;
+  std::array<std::string_view, 5> parts;
   std::size_t local_bytes_per_item = 1;
   /// The user's own text, if `definitions` holds some after `first_users_line`. Errors then quote
   /// it.

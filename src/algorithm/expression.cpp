@@ -225,6 +225,8 @@ bound_expression::bound_expression(const algorithm_context& context, const conta
   });
 }
 
+const device_layout& bound_expression::layout() const noexcept { return built_->layout; }
+
 std::size_t bound_expression::most_per_item() const noexcept { return built_->most_per_item; }
 
 void bound_expression::run(std::size_t groups, argument_pack arguments) const {

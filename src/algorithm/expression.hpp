@@ -20,6 +20,9 @@ class bound_expression {
   /// Uploads the columns that it names, and runs it. `arguments` are the kernel's own.
   void run(std::size_t groups, argument_pack arguments) const;
 
+  [[nodiscard]] std::size_t group_size() const noexcept { return kernel_.group_size; }
+  /// The layout that running it gives the container.
+  [[nodiscard]] const device_layout& layout() const noexcept;
   /// The most records that one work-item may visit. Fine chunks always have few enough.
   [[nodiscard]] std::size_t most_per_item() const noexcept;
 

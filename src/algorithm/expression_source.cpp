@@ -6,7 +6,10 @@
 #include "codegen/struct_types.hpp"
 #include "codegen/syntax.hpp"
 #include "codegen/value_access.hpp"
+#include "kernels/column_slots.hpp"
+#include "kernels/copy_if_nvidia.hpp"
 #include "kernels/expression.hpp"
+#include "kernels/wait_for_groups_nvidia.hpp"
 #include "schema/declared_members.hpp"
 #include "schema/names.hpp"
 
@@ -125,6 +128,11 @@ std::string named_constants(std::span<const named_value> values) {
   return is_taken ? lines : lines + "const ulong i = clsoa_i;\n";
 }
 
+std::string kernel_text(expression_form form) {
+  if (form.is != expression_form::kind::filter) return std::string(kernels::expression);
+  return concat(kernels::wait_for_groups_nvidia, kernels::column_slots, kernels::copy_if_nvidia);
+}
+
 }  // namespace
 
 expression_source generate_expression(const schema& record, const device_layout& layout,
@@ -163,7 +171,7 @@ expression_source generate_expression(const schema& record, const device_layout&
   std::string opening = "#define return goto clsoa_done\n{\n";
   std::string closing = concat(";}\n#undef return\nclsoa_done:;\n", stores);
   if (!is_statements) {
-    const bool is_condition = form.is == expression_form::kind::condition;
+    const bool is_condition = form.is != expression_form::kind::value;
     const bool is_bool = is_condition || form.result == value_type{scalar::boolean, 1};
     returned = is_bool ? "bool" : private_type(form.result);
     // Being const, it makes an error of = written for ==.
@@ -179,7 +187,7 @@ expression_source generate_expression(const schema& record, const device_layout&
       " clsoa_visit(ulong clsoa_i, CLSOA_PARAMETERS()) {\nclsoa_record ", variable, ";\n",
       copied_columns(layout, result), loads, named_constants(given.values), opening);
   // The blank line is for a text that ends in a backslash.
-  result.after = concat("\n\n", closing, "}\n", kernels::expression);
+  result.after = concat("\n\n", closing, "}\n", kernel_text(form));
   return result;
 }
 

@@ -15,9 +15,10 @@
 
 namespace clsoa::detail::algorithm {
 
-/// What the text is, and so which kernel of kernels/expression.cl runs it.
+/// What the text is, and so which kernel of kernels/expression.cl runs it. A `filter` is a
+/// condition whose kernel is that of kernels/copy_if_nvidia.cl.
 struct expression_form {
-  enum class kind : std::uint8_t { condition, value, statements } is{};
+  enum class kind : std::uint8_t { condition, filter, value, statements } is{};
   value_type result{};  ///< Of a value.
 };
 

@@ -1,17 +1,20 @@
 // A condition is evaluated once, into a flag for each record. The flags become a list of indices,
-// and the columns are then gathered through that.
+// and the columns are then gathered through that. On NVIDIA, one kernel does a small copy_if.
 
 #include "kernels/filter.hpp"
 #include "algorithm/expression.hpp"
 #include "algorithm/gather_scatter.hpp"
+#include "algorithm/group_chain.hpp"
 #include "algorithm/pending_records.hpp"
 #include "algorithm/strided_values.hpp"
+#include "kernels/column_slots.hpp"
 #include "kernels/gather.hpp"
 
 #include <algorithm>
 #include <array>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 namespace clsoa::detail::algorithm {
 namespace {
@@ -88,17 +91,15 @@ class condition_results {
   [[nodiscard]] group_kernel kernel(const std::string& name) const {
     return context_.kernel(name, {"filter",
                                   "#define CLSOA_SUM uint\n#define INDEX uint\n",
-                                  {kernels::gather, kernels::filter},
+                                  {kernels::column_slots, kernels::gather, kernels::filter},
                                   18 * sizeof(cl_ushort)});
   }
 
   /// One work-group then copies all of a chunk's records, which takes too long if they are wide.
   /// llvmpipe would cut its loops short.
   [[nodiscard]] bool suits_one_kernel() const {
-    constexpr std::size_t widest = 128;
-    const device_layout& layout = records_.present_layout();
-    return windows_.size() == 1 && layout.columns.size() <= column_batch::most_columns &&
-           layout.type->record_size() <= widest && !context_.on()->caps().is_llvmpipe;
+    return windows_.size() == 1 && is_narrow(records_.present_layout()) &&
+           !context_.on()->caps().is_llvmpipe;
   }
 
   /// This saves a launch, and waits for the device only after all the work has been enqueued.
@@ -129,6 +130,40 @@ class condition_results {
   const container& records_;
   std::vector<window> windows_;
 };
+
+/// Returns the number of matches, or nothing if kernels/copy_if_nvidia.cl does not suit the job.
+std::optional<std::size_t> copy_in_one_launch(const algorithm_context& context,
+                                              const container& from, container& to,
+                                              const expression& condition) {
+  // Each work-group adds up the matches of all those before it. The columns take 34 parameters.
+  constexpr std::size_t most_records = std::size_t{1} << 17, most_values = 32;
+  const device_layout& layout = from.present_layout();
+  if (context.path() != device_path::nvidia || from.size() == 0 || from.size() > most_records ||
+      !is_narrow(layout) || condition.values.size() > most_values) {
+    return std::nullopt;
+  }
+  const bound_expression test(context, from, condition, {expression_form::kind::filter});
+  if (&test.layout() != &layout) return std::nullopt;
+
+  pending_records result(context, to, layout, from.size());
+  const scratch total = context.borrow_for_host(sizeof(cl_uint));
+  {
+    const device_access input = context.read_all(from);
+    const std::vector<std::size_t> columns = layout.all_columns();
+    const column_batch batch{&input.columns(), &result.allocate(), columns};
+    const std::size_t groups = (from.size() - 1) / test.group_size() + 1;
+    const scratch matches = context.borrow(groups * sizeof(cl_uint));
+    argument_pack arguments(from.size(), matches, total);
+    const scratch links = add_chain(context, groups, arguments);
+    arguments.add(batch.planes());
+    batch.add_to(arguments);
+    test.run(groups, std::move(arguments));
+  }  // The output may be the input.
+  const std::size_t count = context.read<cl_uint>(total, 1).front();
+  result.truncate(count);
+  result.install();
+  return count;
+}
 
 std::size_t erase_matches(const algorithm_context& context, container& records,
                           const expression& condition) {
@@ -170,6 +205,7 @@ std::size_t count_if(const container& records, const expression& condition) {
 std::size_t copy_if(const container& from, container& to, const expression& condition) {
   return as_algorithm("copy_if", from, [&] {
     const algorithm_context context({&from, &to});
+    if (const auto count = copy_in_one_launch(context, from, to, condition)) return *count;
     condition_results found(context, from, condition, true);
     found.keep_matches(to);
     return found.matches();

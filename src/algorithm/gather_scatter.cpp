@@ -3,6 +3,7 @@
 #include "algorithm/packed_rows.hpp"
 #include "algorithm/pending_records.hpp"
 #include "algorithm/reduce.hpp"
+#include "kernels/column_slots.hpp"
 #include "kernels/gather.hpp"
 #include "kernels/scatter.hpp"
 
@@ -93,7 +94,7 @@ void gather_columns(const algorithm_context& context, const device_columns& from
   const group_kernel kernel = context.kernel(
       "gather", {"gather",
                  define("INDEX", unsigned_name(indices.width)) + define("GATHER_KERNEL"),
-                 {kernels::gather}});
+                 {kernels::column_slots, kernels::gather}});
   while (!which.empty()) {
     const column_batch batch{&from, &to,
                              which.first(std::min(which.size(), column_batch::most_columns))};

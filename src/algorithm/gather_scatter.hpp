@@ -15,7 +15,7 @@ struct index_list {
   std::size_t width = sizeof(cl_uint);
 };
 
-/// Columns that one kernel gathers, with kernels/gather.cl.
+/// Columns that one kernel copies from, and their twins, as kernels/column_slots.cl takes them.
 struct column_batch {
   static constexpr std::size_t most_columns = 8;
 
@@ -27,6 +27,13 @@ struct column_batch {
   /// Adds the kernel's COLUMN_PARAMETERS.
   void add_to(argument_pack& arguments) const;
 };
+
+/// Whether a batch holds all the columns, and a few work-items can soon copy each whole record.
+inline bool is_narrow(const device_layout& layout) {
+  constexpr std::size_t widest = 128;
+  return layout.columns.size() <= column_batch::most_columns &&
+         layout.type->record_size() <= widest;
+}
 
 /// to[to_first + k] = from[from_first + indices[k]], one plane after another.
 /// It suits indices that ascend.

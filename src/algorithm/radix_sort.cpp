@@ -1,10 +1,12 @@
 #include "algorithm/radix_sort.hpp"
 
 #include "algorithm/reduce.hpp"
+#include "kernels/column_slots.hpp"
 #include "kernels/gather.hpp"
 #include "kernels/radix_key.hpp"
 #include "kernels/radix_pass_nvidia.hpp"
 #include "kernels/radix_sort.hpp"
+#include "kernels/rank_sort.hpp"
 #include "kernels/sort_nvidia.hpp"
 
 #include <algorithm>
@@ -81,6 +83,29 @@ sorted_pairs sort_in_passes(const sort_job& job) {
   return latest;
 }
 
+bool suits_rank_sort(const sort_job& job) {
+  const std::size_t most = tuning.most_comparisons * job.context.on()->caps().compute_units;
+  return job.context.path() != device_path::serial && job.keys.count <= most / job.keys.count;
+}
+
+sorted_pairs sort_by_ranks(const sort_job& job, const column_batch& moved) {
+  constexpr std::size_t most_share = 16, tile_each = 8;
+  const strided_values& given = job.keys;
+  const group_kernel kernel = job.context.kernel(
+      "rank_sort", {"rank_sort",
+                    concat(key_macros(given.type.kind), define("MOST_SHARE", most_share),
+                           define("TILE_EACH", tile_each)),
+                    {kernels::radix_key, kernels::column_slots, kernels::rank_sort},
+                    tile_each * size_of(given.type.kind)});
+  sorted_pairs sorted = job.borrow_pairs();
+  argument_pack arguments(given.buffer, given.offset, given.stride, job.order(), job.carried.buffer,
+                          job.flip, given.count, sorted.keys, sorted.payload, moved.planes());
+  moved.add_to(arguments);
+  job.context.run(kernel, (given.count - 1) / std::min(most_share, kernel.group_size) + 1,
+                  arguments);
+  return sorted;
+}
+
 /// As many keys for each work-item as fit in the 48 KB of local memory that a work-group may have.
 std::size_t most_keys_per_item(scalar kind) { return size_of(kind) == 8 ? 12 : 16; }
 
@@ -90,11 +115,11 @@ std::optional<group_kernel> one_launch_kernel(const sort_job& job) {
   if (job.context.path() != device_path::nvidia || job.keys.count > most_keys) return std::nullopt;
   const scalar kind = job.keys.type.kind;
   const group_kernel kernel = job.context.kernel(
-      "sort",
-      {"sort_nvidia",
-       concat(key_macros(kind), define("MOST_EACH", most_keys_per_item(kind)), define("LOOK", 4),
-              define("INDEX", "uint")),
-       {kernels::radix_key, kernels::gather, kernels::radix_pass_nvidia, kernels::sort_nvidia}});
+      "sort", {"sort_nvidia",
+               concat(key_macros(kind), define("MOST_EACH", most_keys_per_item(kind)),
+                      define("LOOK", 4), define("INDEX", "uint")),
+               {kernels::radix_key, kernels::column_slots, kernels::gather,
+                kernels::radix_pass_nvidia, kernels::sort_nvidia}});
   return kernel.group_size == digits ? std::optional(kernel) : std::nullopt;
 }
 
@@ -102,13 +127,10 @@ sorted_pairs sort_in_one_launch(const sort_job& job, group_kernel kernel,
                                 const column_batch& moved) {
   const algorithm_context& context = job.context;
   const strided_values& given = job.keys;
-  // One work-group need not wait for any other. Beyond that, short tiles spread the work, but each
-  // tile must look back over those before it.
+  // Short tiles spread the work, but each tile must look back over those before it.
   constexpr std::size_t fewest_each = 4, usual_tiles = 128, groups_per_unit = 4;
-  const std::size_t most_each = most_keys_per_item(given.type.kind);
-  const std::size_t alone = (given.count - 1) / digits + 1;
-  const std::size_t each =
-      alone <= most_each ? alone : std::clamp(alone / usual_tiles, fewest_each, most_each);
+  const std::size_t each = std::clamp(given.count / digits / usual_tiles, fewest_each,
+                                      most_keys_per_item(given.type.kind));
   const std::size_t tiles = (given.count - 1) / (each * digits) + 1;
   const std::size_t groups = std::min(tiles, groups_per_unit * context.on()->caps().compute_units);
 
@@ -118,10 +140,8 @@ sorted_pairs sort_in_one_launch(const sort_job& job, group_kernel kernel,
   const scratch collected = job.borrow_collected();
   sorted_pairs sorted = job.borrow_pairs();
   const sorted_pairs spare = job.passes > 1 ? job.borrow_pairs() : sorted_pairs();
-  if (groups > 1) {
-    context.on()->stream().fill(state.get(), std::array<std::byte, sizeof(cl_uint)>{}, 0,
-                                state_bytes);
-  }
+  context.on()->stream().fill(state.get(), std::array<std::byte, sizeof(cl_uint)>{}, 0,
+                              state_bytes);
   argument_pack arguments(given.buffer, given.offset, given.stride, job.order(), job.carried.buffer,
                           job.flip, job.passes, given.count, each, state, collected, sorted.keys,
                           sorted.payload, spare.keys, spare.payload, moved.planes());
@@ -151,6 +171,7 @@ sorted_pairs radix_sort(const algorithm_context& context, const sort_key& key, p
                         std::size_t capacity, const column_batch& moved) {
   const std::size_t passes = std::min(size_of(key.values.type.kind), key.bytes);
   const sort_job job{context, key.values, carried, capacity, passes, flip_for(key)};
+  if (suits_rank_sort(job)) return sort_by_ranks(job, moved);
   if (const std::optional<group_kernel> kernel = one_launch_kernel(job)) {
     return sort_in_one_launch(job, *kernel, moved);
   }

@@ -32,7 +32,8 @@ std::string key_macros(scalar kind);
 cl_ulong flip_for(const sort_key& key);
 
 /// Sorts stably, and leaves its input alone. The results have room for `capacity` records. The
-/// columns of `moved` are gathered by the sorted payload, within the sort's own kernel if it can.
+/// columns of `moved`, whose layout must be narrow, are gathered by the sorted payload. That
+/// happens within the sort's own kernel if it can.
 sorted_pairs radix_sort(const algorithm_context& context, const sort_key& key, payload carried,
                         std::size_t capacity, const column_batch& moved = {});
 

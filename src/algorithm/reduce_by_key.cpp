@@ -4,6 +4,7 @@
 #include "kernels/reduce_by_key.hpp"
 #include "algorithm/expression.hpp"
 #include "algorithm/field_uses.hpp"
+#include "algorithm/group_chain.hpp"
 #include "algorithm/pending_records.hpp"
 #include "algorithm/reduce.hpp"
 #include "kernels/run_sum.hpp"
@@ -12,8 +13,6 @@
 #include "schema/value_conversion.hpp"
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <limits>
 #include <optional>
 #include <utility>
@@ -58,25 +57,6 @@ std::string signature_of(const strided_values& values) {
                 ' ', values.alignment, ' ', values.stride, ';');
 }
 
-/// The buffers of kernels/wait_for_groups_nvidia.cl. They begin as zeros, and serve nothing else.
-class chain_links final : public service {
- public:
-  explicit chain_links(runtime& owner)
-      : pool_(owner, [&owner](std::size_t size) {
-          memory buffer = owner.allocate(size);
-          owner.stream().fill(buffer.get(), std::array<std::byte, 1>{}, 0, size);
-          return buffer;
-        }) {}
-
-  scratch borrow(std::size_t groups) { return pool_.borrow((groups + 1) * sizeof(cl_ulong)); }
-  std::size_t new_stamp() noexcept { return ++stamps_; }
-  void trim() override { pool_.trim(); }
-
- private:
-  scratch_pool pool_;
-  std::atomic<std::size_t> stamps_{0};
-};
-
 class run_reduction {
  public:
   /// There must be some terms.
@@ -101,9 +81,8 @@ class run_reduction {
     const scratch count = context_.borrow_for_host(sizeof(cl_uint));
     if (is_chained()) {
       argument_pack all = arguments();
-      chain_links& chain = context_.on()->use<chain_links>();
-      const scratch links = chain.borrow(chunks_.count);
-      all.add_all(room, run_keys, results, count, links, chain.new_stamp());
+      all.add_all(room, run_keys, results, count);
+      const scratch links = add_chain(context_, chunks_.count, all);
       context_.run(kernel("sum_and_write"), chunks_.count, all);
     } else {
       write(0, room, run_keys, results, count.get());

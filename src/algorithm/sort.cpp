@@ -53,10 +53,10 @@ class sorted_records {
     const std::size_t lone_column = travels ? others[0] : 0;
     if (travels) others.clear();
 
-    // The sort itself gathers a few columns, which can save a launch.
+    // The sort itself moves narrow records, which can save a launch.
     const device_columns& target = result_.allocate(others);
-    const bool goes_along = others.size() <= column_batch::most_columns &&
-                            !packing_pays(context, layout, others, records.size(), records.size());
+    const bool goes_along =
+        is_narrow(layout) && !packing_pays(context, layout, others, records.size(), records.size());
     const column_batch along{&source, &target,
                              goes_along ? others : std::span<const std::size_t>()};
 

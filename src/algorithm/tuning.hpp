@@ -9,7 +9,7 @@ namespace clsoa::detail::algorithm {
 enum class device_path : std::uint8_t {
   portable,  ///< Work-groups that cooperate through local memory, in plain OpenCL 1.2.
   serial,    ///< One work-item to a chunk, for CPUs.
-  nvidia,    ///< The portable path with a faster sort.
+  nvidia,    ///< The portable path with kernels whose work-groups wait for one another.
 };
 
 /// The most records that a work-item takes, unless a kernel needs fewer.
@@ -21,6 +21,8 @@ struct algorithm_tuning {
   std::size_t largest_group = 256;
   /// Filters work on this many records at a time, so that 32-bit indices serve for any number.
   std::size_t window = std::size_t{1} << 28;
+  /// A sort compares every pair of keys, if that makes at most this many for each compute unit.
+  std::size_t most_comparisons = std::size_t{1} << 18;
   /// Planes of fewer records stay in the cache, and gain nothing from being packed.
   std::size_t fewest_packed = std::size_t{1} << 22;
 };

@@ -85,7 +85,9 @@ std::size_t idle_scratch(const clsoa::queue& on) {
 
 TEST_CASE("filters, sums and scans agree with the host at every size", "[sizes]") {
   for (const std::size_t size : {0, 1, 63, 64, 65, 1009}) check_pairs(size);
-  if (!on_simulator()) check_pairs(100003);
+  if (on_simulator()) return;
+  check_pairs(100003);
+  check_pairs(300007);  // NVIDIA copies fewer records than this in one launch.
 }
 
 TEST_CASE("filters, sums and scans span chunks and windows") {

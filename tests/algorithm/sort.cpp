@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 namespace {
 
@@ -39,8 +40,8 @@ struct Keyed {
 };
 
 template <class Key>
-void check_key_type() {
-  std::vector<Keyed<Key>> records = random_bits<Keyed<Key>>(many());
+void check_key_type(std::size_t count = many()) {
+  std::vector<Keyed<Key>> records = random_bits<Keyed<Key>>(count);
   for (std::uint32_t k = 0; k < records.size(); ++k) {
     records[k].id = k;
     if constexpr (std::is_same_v<Key, bool>) records[k].key = k * k % 7 < 2;
@@ -74,7 +75,7 @@ std::vector<float> floats_in(const cl::Buffer& buffer, std::size_t count) {
 
 TEST_CASE("sort agrees with std::stable_sort at every size", "[sizes]") {
   std::vector<std::size_t> sizes{0, 1, 2, 63, 64, 65, 1009};
-  if (!on_simulator()) sizes.insert(sizes.end(), {4095, 4096, 4097, 100003});
+  if (!on_simulator()) sizes.insert(sizes.end(), {4095, 4096, 4097, 8193, 100003});
   for (const std::size_t size : sizes) {
     INFO(size);
     const auto records = random_bits<Light>(size);
@@ -105,6 +106,28 @@ TEST_CASE("every kind of scalar is a key, in either order") {
   check_key_type<float>();
   check_key_type<std::int64_t>();
   check_key_type<double>();
+}
+
+TEST_CASE("a few records are sorted by comparing every pair of keys") {
+  const small_scale scale(device_path::portable);
+  check_key_type<std::int8_t>(33);
+  check_key_type<double>(300);
+
+  auto lights = random_bits<Light>(100);
+  for (std::size_t k = 0; k < lights.size(); ++k) {
+    lights[k].color.x = static_cast<float>(k % 3);
+    lights[k].intensity = static_cast<float>(k % 7);
+  }
+  auto device = vector_of(lights);
+  clsoa::sort(device, &Light::color, &clsoa::float3::x, &Light::intensity);
+  std::ranges::stable_sort(
+      lights, {}, [](const Light& each) { return std::pair(each.color.x, each.intensity); });
+  CHECK(holds_bytes(device, lights));
+
+  const auto particles = random_particles(50);
+  auto mixed = vector_of(particles);
+  clsoa::sort(mixed, &Particle::mass);
+  CHECK(holds_bytes(mixed, sorted_by(particles, &Particle::mass)));
 }
 
 TEST_CASE("zeros sort as equal and NaNs last") {
