@@ -2,20 +2,26 @@
 
 #include "profile/hash.hpp"
 
+#include <cmath>
+#include <utility>
+
 namespace clsoa::detail {
 
 command_times::tally& command_times::tally_for(command_kind kind, const std::string& name) {
   return tallies_.try_emplace({kind, name}, tally{{kind, name}}).first->second;
 }
 
-std::uint64_t command_times::next_weight(const tally& of) {
+std::uint64_t command_times::next_weight(tally& of) {
   constexpr std::uint64_t always_timed = 256;
   constexpr std::uint64_t short_nanoseconds = 50'000;
-  if (of.timed < always_timed || of.total.nanoseconds / of.timed > short_nanoseconds) return 1;
-  // The more times there are, the less a further one tells.
-  const std::uint64_t one_in = of.timed / 16;
-  // A fixed step would meet only one phase of a cycle of launches.
-  return mix(mix(0, ++draws_), 1) % one_in == 0 ? one_in : 0;
+  ++of.untimed;
+  if (of.timed >= always_timed && of.total.nanoseconds / of.timed <= short_nanoseconds) {
+    // The more commands there have been, the less a further time tells. A fixed step would meet
+    // only one phase of a cycle of launches.
+    const auto one_in = static_cast<std::uint64_t>(std::sqrt(static_cast<double>(of.timed)));
+    if (mix(mix(0, ++draws_), 1) % one_in != 0) return 0;
+  }
+  return std::exchange(of.untimed, 0);
 }
 
 void command_times::watch(cl_command_queue queue, cl_event done, std::uint64_t weight, tally& of,

@@ -18,7 +18,8 @@ class command_times {
  public:
   struct tally {
     command_total total;
-    std::uint64_t timed = 0;
+    std::uint64_t timed = 0;    ///< The commands for which `total` has a time, their own or not.
+    std::uint64_t untimed = 0;  ///< Those since the latest that was chosen to be timed.
   };
 
   explicit command_times(const driver_calls& driver) : driver_(driver) {}
@@ -28,7 +29,7 @@ class command_times {
 
   /// How many commands the next one's time is to count for; zero if it need not be timed. An event
   /// costs about as much as a short command, so only some of many short ones get one.
-  std::uint64_t next_weight(const tally& of);
+  std::uint64_t next_weight(tally& of);
 
   /// Retains the event. Its time also goes to `share`, unless that is null.
   void watch(cl_command_queue queue, cl_event done, std::uint64_t weight, tally& of,

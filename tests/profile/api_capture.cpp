@@ -58,7 +58,7 @@ TEST_CASE("a launch that is neither saved nor timed costs no call to the driver"
         capture.before_launch({nullptr, nullptr, 1, nullptr, &work_items, nullptr, {}});
     capture.after(ticket, true, reinterpret_cast<cl_event>(&object));
   }
-  // About 840 of these launches are timed, by five calls each.
-  CHECK(driver_call_count > launches / 8);
+  // About 500 of these launches are timed, by five calls each.
+  CHECK(driver_call_count > launches / 16);
   CHECK(driver_call_count < launches / 4);
 }
