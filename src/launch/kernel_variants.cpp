@@ -174,8 +174,12 @@ std::string kernel_variants::explanation() const {
     if (state.match != nullptr) {
       text += concat(describe_match(slot, *state.match), ". ", layout_sentence(state), ".\n");
     } else {
-      text += concat("no launch has given it a container, and a plain buffer goes as it is",
-                     state.use != nullptr ? concat("; ", state.use->why) : "", ".\n");
+      text += "no launch has given it a container.";
+      if (state.use != nullptr) {
+        text += concat(" clsoa would choose ", state.verdict->wants_columns ? "columns" : "declared",
+                       ": ", state.verdict->reason, '.');
+      }
+      text += '\n';
     }
   }
   return text;

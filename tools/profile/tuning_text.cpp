@@ -41,7 +41,7 @@ std::string gain_of(const record_tuning& tuning, const report& all) {
   return text + (tuning.best == 0
                      ? "."
                      : concat(", which would be ", percent(share * (1 - 1 / tuning.speedup())),
-                              " shorter."));
+                              " shorter, if transfers took no longer."));
 }
 
 std::string code_for(const record_tuning& tuning) {
