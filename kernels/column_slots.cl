@@ -34,16 +34,9 @@ CLSOA_INLINE void find_places(plane_places* at, uint plane, ulong from_first, ul
   at->to += (within * to_pitch + to_first) * at->stride;
 }
 
-// Unrolling a loop so marked gains nothing on a GPU, and takes its compiler long.
-#if CLSOA_GROUP == 1
-#define ROLLED
-#else
-#define ROLLED _Pragma("unroll 1")
-#endif
-
-#define COPY_UNITS(unit)                                         \
-  ROLLED for (uint k = 0; k < stride / sizeof(unit); ++k) {      \
-    ((global unit*)at.to)[k] = ((global const unit*)at.from)[k]; \
+#define COPY_UNITS(unit)                                          \
+  CLSOA_ROLLED for (uint k = 0; k < stride / sizeof(unit); ++k) { \
+    ((global unit*)at.to)[k] = ((global const unit*)at.from)[k];  \
   }
 
 // One work-item copies what one plane holds of one record.

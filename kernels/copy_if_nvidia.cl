@@ -16,10 +16,10 @@ CLSOA_KERNEL void clsoa_expression(ulong count, global uint* matches, global uin
 
   await_earlier_links(links, stamp, group);
   uint earlier = 0;
-  ROLLED for (uint k = CLSOA_ITEM; k < group; k += CLSOA_GROUP) earlier += matches[k];
+  CLSOA_ROLLED for (uint k = CLSOA_ITEM; k < group; k += CLSOA_GROUP) earlier += matches[k];
   clsoa_sum_before(earlier, &space, &earlier);
   if (i + 1 == count) *total = earlier + kept;
-  ROLLED for (uint plane = 0; is_kept && plane < planes; ++plane) {
+  CLSOA_ROLLED for (uint plane = 0; is_kept && plane < planes; ++plane) {
     copy_element(plane, i, earlier + place, COLUMN_ARGUMENTS);
   }
 }

@@ -11,28 +11,28 @@
 #endif
 
 // An element is `units` of `unit`. A work-item for each unit keeps the accesses coalesced.
-#define DEFINE_GATHER(unit)                                                                      \
-  CLSOA_INLINE void gather_##unit(global const unit* from, global unit* to, uint units,          \
-                                  global const INDEX* indices, uint count) {                     \
-    if (IS_WIDE(units)) {                                                                        \
-      for (uint k = 0; k < count; ++k) {                                                         \
-        global const unit* const element = from + (ulong)indices[k] * units;                     \
-        ROLLED for (uint u = CLSOA_ITEM; u < units; u += CLSOA_GROUP) to[(ulong)k * units + u] = \
-            element[u];                                                                          \
-      }                                                                                          \
-      return;                                                                                    \
-    }                                                                                            \
-    const uint all = count * units;                                                              \
-    ROLLED for (uint start = CLSOA_ITEM; start < all; start += BATCH * CLSOA_GROUP) {            \
-      unit held[BATCH];                                                                          \
-      _Pragma("unroll") for (uint n = 0; n < BATCH; ++n) {                                       \
-        const uint k = min(start + n * CLSOA_GROUP, all - 1);                                    \
-        held[n] = from[(ulong)indices[k / units] * units + k % units];                           \
-      }                                                                                          \
-      _Pragma("unroll") for (uint n = 0; n < BATCH; ++n) {                                       \
-        if (start + n * CLSOA_GROUP < all) to[start + n * CLSOA_GROUP] = held[n];                \
-      }                                                                                          \
-    }                                                                                            \
+#define DEFINE_GATHER(unit)                                                                 \
+  CLSOA_INLINE void gather_##unit(global const unit* from, global unit* to, uint units,     \
+                                  global const INDEX* indices, uint count) {                \
+    if (IS_WIDE(units)) {                                                                   \
+      for (uint k = 0; k < count; ++k) {                                                    \
+        global const unit* const element = from + (ulong)indices[k] * units;                \
+        CLSOA_ROLLED for (uint u = CLSOA_ITEM; u < units; u += CLSOA_GROUP)                 \
+            to[(ulong)k * units + u] = element[u];                                          \
+      }                                                                                     \
+      return;                                                                               \
+    }                                                                                       \
+    const uint all = count * units;                                                         \
+    CLSOA_ROLLED for (uint start = CLSOA_ITEM; start < all; start += BATCH * CLSOA_GROUP) { \
+      unit held[BATCH];                                                                     \
+      _Pragma("unroll") for (uint n = 0; n < BATCH; ++n) {                                  \
+        const uint k = min(start + n * CLSOA_GROUP, all - 1);                               \
+        held[n] = from[(ulong)indices[k / units] * units + k % units];                      \
+      }                                                                                     \
+      _Pragma("unroll") for (uint n = 0; n < BATCH; ++n) {                                  \
+        if (start + n * CLSOA_GROUP < all) to[start + n * CLSOA_GROUP] = held[n];           \
+      }                                                                                     \
+    }                                                                                       \
   }
 DEFINE_GATHER(uint4)
 DEFINE_GATHER(uint)

@@ -61,7 +61,7 @@ CLSOA_INLINE uint sum_before(uint value, local uint* warp_totals) {
 // How many keys with this item's digit the tiles before this one hold.
 CLSOA_INLINE uint look_back(volatile global const uint* column, uint tile) {
   uint before = 0;
-  ROLLED for (int last = tile - 1;;) {
+  CLSOA_ROLLED for (int last = tile - 1;;) {
     // Several words at once, since each load is a trip to the L2 cache.
     uint words[LOOK];
 #pragma unroll
@@ -157,7 +157,7 @@ CLSOA_INLINE void sweep_tile(global const KEY* keys, global const uint* values, 
   space->places[item] = before - start;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  ROLLED for (uint at = item; at < present; at += CLSOA_GROUP) {
+  CLSOA_ROLLED for (uint at = item; at < present; at += CLSOA_GROUP) {
     const KEY key = space->keys[at];
     const uint place = space->places[digit_of(key, flip, shift)] + at;
     sorted_keys[place] = key;

@@ -25,7 +25,7 @@ CLSOA_KERNEL void rank_sort(global const uchar* given, ulong offset, ulong strid
   if (slice == 0) places[CLSOA_ITEM] = 0;
 
   uint before = 0;
-  ROLLED for (uint first = 0; first < count; first += TILE) {
+  CLSOA_ROLLED for (uint first = 0; first < count; first += TILE) {
 #pragma unroll
     for (uint k = 0; k < TILE_EACH; ++k) {
       const uint at = k * CLSOA_GROUP + CLSOA_ITEM;
@@ -46,7 +46,7 @@ CLSOA_KERNEL void rank_sort(global const uchar* given, ulong offset, ulong strid
   const uint value = values ? values[mine] : mine;
   if (slice == 0) sorted_keys[place] = key;
   if (slice == 0 && sorted_values) sorted_values[place] = value;
-  ROLLED for (uint plane = slice; plane < planes; plane += SLICES) {
+  CLSOA_ROLLED for (uint plane = slice; plane < planes; plane += SLICES) {
     copy_element(plane, value, place, COLUMN_ARGUMENTS);
   }
 }

@@ -38,7 +38,7 @@ CLSOA_INLINE void end_phase(const phase* now) {
     volatile global uint* const done = &now->counters[DONE];
     __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
     atomic_add(done, now->finished);
-    ROLLED while (*done < now->tasks) continue;
+    CLSOA_ROLLED while (*done < now->tasks) continue;
     __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
   }
   barrier(CLK_GLOBAL_MEM_FENCE);
@@ -49,7 +49,7 @@ CLSOA_INLINE void end_phase(const phase* now) {
 CLSOA_INLINE void count_tile(global const uchar* given, ulong stride, global const uint* order,
                              KEY flip, uint first, uint end, global KEY* collected,
                              local tile_space* space) {
-  ROLLED for (first += CLSOA_ITEM; first < end; first += BATCH * CLSOA_GROUP) {
+  CLSOA_ROLLED for (first += CLSOA_ITEM; first < end; first += BATCH * CLSOA_GROUP) {
     KEY mine[BATCH];
 #pragma unroll
     for (uint k = 0; k < BATCH; ++k) {
@@ -97,7 +97,7 @@ CLSOA_KERNEL void sort(global const uchar* given, ulong offset, ulong stride,
 
   for (uint pass = 0; pass < sizeof(KEY); ++pass) space.counts[pass][CLSOA_ITEM] = 0;
   phase now = begin_phase(state, 0, tiles);
-  ROLLED while (take_task(&now, &taken)) {
+  CLSOA_ROLLED while (take_task(&now, &taken)) {
     const uint first = now.task * tile_size;
     count_tile(given + offset, stride, order, flip, first, min(first + tile_size, (uint)count),
                collected, &space);

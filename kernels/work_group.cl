@@ -14,6 +14,13 @@
 #define CLSOA_INLINE static inline __attribute__((always_inline))
 #define CLSOA_ITEM (CLSOA_GROUP == 1 ? 0u : (uint)get_local_id(0))
 
+// Unrolling a loop so marked gains nothing on a GPU, and takes its compiler long.
+#if CLSOA_GROUP == 1
+#define CLSOA_ROLLED
+#else
+#define CLSOA_ROLLED _Pragma("unroll 1")
+#endif
+
 // This work-item's share of chunk number `which`, such that neighbours touch neighbours.
 #define CLSOA_FOR_CHUNK(i, which, chunk, count)                 \
   for (ulong i = (which) * (chunk) + CLSOA_ITEM,                \

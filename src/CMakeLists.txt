@@ -48,7 +48,7 @@ set_target_properties(${archive} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Otherwise position-independent code is never inlined, which a launch would pay for.
 target_compile_options(${archive} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition>)
 clsoa_embed_kernels(${archive} column_slots convert copy_if_nvidia copy_values expression filter
-                    gather min_max_element packed_rows prelude radix_key radix_pass_nvidia radix_sort
-                    rank_sort reduce reduce_by_key run_sum scatter sort_nvidia translated type_probe
-                    wait_for_groups_nvidia work_group)
+                    gather group_chain_nvidia min_max_element packed_rows prelude radix_key
+                    radix_pass_nvidia radix_sort rank_sort reduce reduce_by_key run_sum scatter
+                    sort_nvidia translated type_probe work_group)
 clsoa_enable_warnings(${archive})

@@ -9,7 +9,7 @@
 #include "kernels/column_slots.hpp"
 #include "kernels/copy_if_nvidia.hpp"
 #include "kernels/expression.hpp"
-#include "kernels/wait_for_groups_nvidia.hpp"
+#include "kernels/group_chain_nvidia.hpp"
 #include "schema/declared_members.hpp"
 #include "schema/names.hpp"
 
@@ -130,7 +130,7 @@ std::string named_constants(std::span<const named_value> values) {
 
 std::string kernel_text(expression_form form) {
   if (form.is != expression_form::kind::filter) return std::string(kernels::expression);
-  return concat(kernels::wait_for_groups_nvidia, kernels::column_slots, kernels::copy_if_nvidia);
+  return concat(kernels::group_chain_nvidia, kernels::column_slots, kernels::copy_if_nvidia);
 }
 
 }  // namespace

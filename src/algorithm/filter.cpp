@@ -28,6 +28,28 @@ struct window {
   std::optional<std::size_t> matches;
 };
 
+/// Calls `launch(batch, total)`, which enqueues a kernel that copies some of the records and counts
+/// them. They become those of `to` if there are at most `room`. This waits for the device only
+/// once, and returns the count.
+template <class Launch>
+std::size_t copy_and_count(const algorithm_context& context, const container& from, container& to,
+                           std::size_t room, Launch launch) {
+  const device_layout& layout = from.present_layout();
+  pending_records result(context, to, layout, room);
+  const device_columns& target = result.allocate();
+  const scratch total = context.borrow_for_host(sizeof(cl_uint));
+  {
+    const device_access input = context.read_all(from);  // It ends early, as `to` may be `from`.
+    const std::vector<std::size_t> columns = layout.all_columns();
+    launch(column_batch{&input.columns(), &target, columns}, total);
+  }
+  const std::size_t count = context.read<cl_uint>(total, 1).front();
+  if (count > room) return count;
+  result.truncate(count);
+  result.install();
+  return count;
+}
+
 class condition_results {
  public:
   /// It does not wait for the device.
@@ -102,28 +124,18 @@ class condition_results {
            !context_.on()->caps().is_llvmpipe;
   }
 
-  /// This saves a launch, and waits for the device only after all the work has been enqueued.
+  /// This saves a launch.
   bool keep_if_they_fit(container& to, std::size_t room) {
     window& all = windows_.front();
-    pending_records result(context_, to, records_.present_layout(), room);
-    const device_columns& target = result.allocate();
-    std::optional<device_access> from(std::in_place, records_, context_.on(), *target.layout,
-                                      access_mode::read);
-    const std::vector<std::size_t> columns = target.layout->all_columns();
-    const column_batch batch{&from->columns(), &target, columns};
-    const scratch list = context_.borrow(records_.size() * sizeof(cl_uint));
-    const scratch total = context_.borrow_for_host(sizeof(cl_uint));
-    argument_pack arguments(all.flags, all.chunk_matches, records_.size(), all.chunks.size, list,
-                            room, total, batch.planes());
-    batch.add_to(arguments);
-    context_.run(kernel("copy_flagged"), all.chunks.count, arguments);
-    from.reset();  // The output may be the input.
-    const std::size_t count = context_.read<cl_uint>(total, 1).front();
-    all.matches = count;
-    if (count > room) return false;
-    result.truncate(count);
-    result.install();
-    return true;
+    const auto launch = [&](const column_batch& batch, const scratch& total) {
+      const scratch list = context_.borrow(records_.size() * sizeof(cl_uint));
+      argument_pack arguments(all.flags, all.chunk_matches, records_.size(), all.chunks.size, list,
+                              room, total, batch.planes());
+      batch.add_to(arguments);
+      context_.run(kernel("copy_flagged"), all.chunks.count, arguments);
+    };
+    all.matches = copy_and_count(context_, records_, to, room, launch);
+    return all.matches <= room;
   }
 
   const algorithm_context& context_;
@@ -135,8 +147,9 @@ class condition_results {
 std::optional<std::size_t> copy_in_one_launch(const algorithm_context& context,
                                               const container& from, container& to,
                                               const expression& condition) {
-  // Each work-group adds up the matches of all those before it. The columns take 34 parameters.
-  constexpr std::size_t most_records = std::size_t{1} << 17, most_values = 32;
+  // Each work-group adds up the matches of all those before it. The columns take 34 parameters,
+  // which leaves less room for values.
+  constexpr std::size_t most_records = std::size_t{1} << 17, most_values = 16;
   const device_layout& layout = from.present_layout();
   if (context.path() != device_path::nvidia || from.size() == 0 || from.size() > most_records ||
       !is_narrow(layout) || condition.values.size() > most_values) {
@@ -145,12 +158,7 @@ std::optional<std::size_t> copy_in_one_launch(const algorithm_context& context,
   const bound_expression test(context, from, condition, {expression_form::kind::filter});
   if (&test.layout() != &layout) return std::nullopt;
 
-  pending_records result(context, to, layout, from.size());
-  const scratch total = context.borrow_for_host(sizeof(cl_uint));
-  {
-    const device_access input = context.read_all(from);
-    const std::vector<std::size_t> columns = layout.all_columns();
-    const column_batch batch{&input.columns(), &result.allocate(), columns};
+  const auto launch = [&](const column_batch& batch, const scratch& total) {
     const std::size_t groups = (from.size() - 1) / test.group_size() + 1;
     const scratch matches = context.borrow(groups * sizeof(cl_uint));
     argument_pack arguments(from.size(), matches, total);
@@ -158,11 +166,8 @@ std::optional<std::size_t> copy_in_one_launch(const algorithm_context& context,
     arguments.add(batch.planes());
     batch.add_to(arguments);
     test.run(groups, std::move(arguments));
-  }  // The output may be the input.
-  const std::size_t count = context.read<cl_uint>(total, 1).front();
-  result.truncate(count);
-  result.install();
-  return count;
+  };
+  return copy_and_count(context, from, to, from.size(), launch);
 }
 
 std::size_t erase_matches(const algorithm_context& context, container& records,

@@ -7,8 +7,8 @@
 #include "algorithm/group_chain.hpp"
 #include "algorithm/pending_records.hpp"
 #include "algorithm/reduce.hpp"
+#include "kernels/group_chain_nvidia.hpp"
 #include "kernels/run_sum.hpp"
-#include "kernels/wait_for_groups_nvidia.hpp"
 #include "layout/grouped_layout.hpp"
 #include "schema/value_conversion.hpp"
 
@@ -111,7 +111,7 @@ class run_reduction {
           .definitions = concat(combining_source(text, result_), key_source(keys_),
                                 define("TERM_STRIDE", terms_.stride),
                                 define("READ_TERM(terms, i)", term), kernels::run_sum),
-          .parts = {is_chained() ? kernels::wait_for_groups_nvidia : "", kernels::reduce_by_key},
+          .parts = {is_chained() ? kernels::group_chain_nvidia : "", kernels::reduce_by_key},
           .users_text = text};
     });
   }

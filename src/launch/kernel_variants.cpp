@@ -176,8 +176,9 @@ std::string kernel_variants::explanation() const {
     } else {
       text += "no launch has given it a container.";
       if (state.use != nullptr) {
-        text += concat(" clsoa would choose ", state.verdict->wants_columns ? "columns" : "declared",
-                       ": ", state.verdict->reason, '.');
+        text +=
+            concat(" clsoa would choose ", state.verdict->wants_columns ? "columns" : "declared",
+                   ": ", state.verdict->reason, '.');
       }
       text += '\n';
     }

@@ -28,7 +28,8 @@ struct layout_wish {
 
   /// Whether the user named this layout.
   [[nodiscard]] bool is_request() const noexcept {
-    return by >= layout_authority::set_layout && by <= layout_authority::traits;
+    return by == layout_authority::set_layout || by == layout_authority::environment ||
+           by == layout_authority::traits;
   }
 };
 

@@ -28,6 +28,11 @@ bool holds(const source::qualified_type& type, std::uint64_t value) {
          source::integer{value, scalar::u64}.fits(type->value.kind);
 }
 
+/// Other types may depend on tags and enumerators, whose scopes are not followed.
+bool is_built_in(const source::qualified_type& type) {
+  return type->kind == source::type_kind::value && type.spelling == type->name;
+}
+
 maybe_range stored_in(const source::qualified_type& type, maybe_range value) {
   return value && holds(type, value->most) ? value : std::nullopt;
 }
@@ -117,7 +122,7 @@ class range_finder {
       case expression_kind::cast:
         return stored_in(at.type, ranges_[at.operands[0]]);
       case expression_kind::size_of:
-        if (!at.operands.empty() || !at.type->is_complete) return std::nullopt;
+        if (!at.operands.empty() || !is_built_in(at.type)) return std::nullopt;
         return between(at.type->size, at.type->size);
       case expression_kind::binary:
         return binary(at);
@@ -158,6 +163,9 @@ class range_finder {
     const auto first = std::ranges::lower_bound(facts.changes, loop.first);
     const auto end = std::ranges::lower_bound(facts.changes, loop.end);
     if (end - first != 2 || first[0] > loop.test || first[1] != loop.step) return;
+    // A block within the head could make the counter's start conditional.
+    const auto head = std::span(body_.expressions).subspan(loop.first, loop.step - loop.first);
+    if (std::ranges::count(head, expression_kind::list, &expression::kind) > 0) return;
     facts.range = counted(body_.variables[counter].type, start_of(body_.expressions[first[0]]),
                           test, body_.expressions[loop.step]);
     facts.range_ends = loop.end;
@@ -185,11 +193,13 @@ class range_finder {
     }
     maybe_range stride = between(1, 1);
     if (sign(step) != "++") stride = sign(step) == "+=" ? ranges_[step.operands[1]] : std::nullopt;
-    if (!stride || !holds(type, std::uint64_t{limit->most} + stride->most - (sign(test) == "<"))) {
-      return std::nullopt;
+    if (!stride || (sign(test) != "<" && sign(test) != "<=")) return std::nullopt;
+    maybe_range values = between(start->least, sign(test) == "<" ? limit->most - 1 : limit->most);
+    if (!values || !holds(type, std::uint64_t{values->most} + stride->most)) return std::nullopt;
+    if (start->least == start->most && stride->least == stride->most && stride->most > 0) {
+      values->most -= (values->most - values->least) % stride->most;
     }
-    if (sign(test) == "<") return between(start->least, std::uint64_t{limit->most} - 1);
-    return sign(test) == "<=" ? between(start->least, limit->most) : std::nullopt;
+    return values;
   }
 
   [[nodiscard]] bool spelled(std::uint32_t operand, std::string_view literal) const {

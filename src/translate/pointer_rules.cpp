@@ -182,6 +182,8 @@ reference pointer_rules::binary(const expression& at) {
   } else if (operation == "-" && pointee(left) && !pointee(left)->may_move()) {
     return obstruct(at, "the distance between members of records is taken");
   } else if (const std::optional<target> both = common_target(at, left, right)) {
+    // Only C's rules say that the two point into the array of one record.
+    if (operation == "-") moved_anywhere(at, pointer_at(*both, false));
     if (!pointee(left) || !pointee(right))
       traced_.containers_tested_for_null.insert(both->container);
   }
@@ -207,7 +209,8 @@ reference pointer_rules::moved(const expression& at, std::uint32_t pointer,
   const std::optional<index_range> steps = range(distance);
   if (!steps || result.to.count == target::unbounded) return moved_anywhere(at, result);
   // Only within an array does the place past the last object have an address.
-  if (steps->most >= result.to.count + (result.to.is_element && !steps->is_loose)) {
+  const bool may_end_array = result.to.is_element && !steps->is_loose;
+  if (may_end_array ? steps->most > result.to.count : steps->most >= result.to.count) {
     return steps->is_loose ? moved_anywhere(at, result) : obstruct(at, leaves_member);
   }
   result.to.count -= steps->most;

@@ -20,7 +20,9 @@ foreach(version IN LISTS versions)
   clsoa_add_host_api_test(clhpp_${version} ${target})
   clsoa_add_host_api_test(clhpp_${version}_exceptions ${target} CL_HPP_ENABLE_EXCEPTIONS)
 endforeach()
-clsoa_add_host_api_test(boost_compute WITH_BOOST_COMPUTE)
+# Boost 1.74 uses std::unary_function, which libc++ otherwise leaves out.
+clsoa_add_host_api_test(boost_compute WITH_BOOST_COMPUTE
+                        _LIBCPP_ENABLE_CXX17_REMOVED_UNARY_BINARY_FUNCTION)
 
 add_test(NAME host_api.no_clhpp_in_library COMMAND "${CMAKE_NM}" --demangle $<TARGET_FILE:clsoa_static>)
 set_tests_properties(host_api.no_clhpp_in_library PROPERTIES

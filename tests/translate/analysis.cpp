@@ -174,7 +174,7 @@ TEST_CASE("an index that is known to stay within its array leaves no doubt") {
   const std::string statements =
       GENERATE("b[i].hist[3] = 0;", "b[i].hist[i % 4] = 0;", "b[i].hist[n & 3] = 0;",
                "b[i].hist[(uint)n % 2 * 2 + 1] = 0;", "const int k = 8 >> 2; b[i].hist[k] = 0;",
-               "for (int k = 0; k < 4; k += 2) b[i].hist[k] = 0;",
+               "for (int k = 0; k < 4; k += 2) b[i].hist[k + 1] = 0;",
                "for (n = 3; n >= 0; n--) b[i].hist[n] = 0; n = 9;",
                "for (uchar k = 4; k > 0; --k) b[i].hist[k - 1] = 0;",
                "for (int r = 0; r < 2; ++r) for (int c = 0; c <= r; ++c) b[i].hist[2 * r + c] = 0;",
@@ -188,24 +188,26 @@ TEST_CASE("an index that is known to stay within its array leaves no doubt") {
 }
 
 TEST_CASE("an index that only C's rules keep within its array wants no columns") {
-  const std::string statements =
-      GENERATE("b[i].hist[n] = 0;", "b[i].hist[n % 4] = 0;", "b[i].hist[n & 7] = 0;",
-               "b[i].hist[i % 4 - 1] = 0;", "b[i].hist[(char)(i % 200) / 64] = 0;",
-               "int k = 0; k += n; b[i].hist[k] = 0;", "int k = 0; change(&k); b[i].hist[k] = 0;",
-               "for (int k = 0; k < n; ++k) b[i].hist[k] = 0;",
-               "for (int k = n; k < 4; ++k) b[i].hist[k] = 0;",
-               "for (int k = 0; k < 4; --k) b[i].hist[k] = 0;",
-               "for (int k = 0; k < 4; ++k) { k += n; b[i].hist[k] = 0; }",
-               "for (int k = 0; k < 4; ++k) { change(&k); b[i].hist[k] = 0; }",
-               "for (uint k = 3; k >= 0; --k) b[i].hist[k] = 0;",
-               "for (int k = 3; k >= 0u; --k) b[i].hist[k] = 0;",
-               "for (char k = 0; k < 4; k += 127) b[i].hist[k] = 0;",
-               "for (i && (n = 0); n < 4; ++n) b[i].hist[n] = 0;",
-               "for (n = 0; n < 4; ++n) {} b[i].hist[n] = 0;",
-               "goto inside; for (n = 0; n < 4; ++n) { inside: b[i].hist[n] = 0; }",
-               "global int* p = b[i].hist; while (n--) *p++ = 0;",
-               "global int* p = b[i].hist; while (n--) p = p + 1; *p = 0;", "clear(b[i].hist, n);",
-               "vstore2((int2)0, n, b[i].hist);");
+  const std::string statements = GENERATE(
+      "b[i].hist[n] = 0;", "b[i].hist[n % 4] = 0;", "b[i].hist[n & 7] = 0;",
+      "b[i].hist[i % 4 - 1] = 0;", "b[i].hist[(char)(i % 200) / 64] = 0;",
+      "int k = 0; k += n; b[i].hist[k] = 0;", "int k = 0; change(&k); b[i].hist[k] = 0;",
+      "for (int k = 0; k < n; ++k) b[i].hist[k] = 0;",
+      "for (int k = n; k < 4; ++k) b[i].hist[k] = 0;",
+      "for (int k = 0; k < 4; --k) b[i].hist[k] = 0;",
+      "for (int k = 0; k < 4; ++k) { k += n; b[i].hist[k] = 0; }",
+      "for (int k = 0; k < 4; ++k) { change(&k); b[i].hist[k] = 0; }",
+      "for (uint k = 3; k >= 0; --k) b[i].hist[k] = 0;",
+      "for (int k = 3; k >= 0u; --k) b[i].hist[k] = 0;",
+      "for (char k = 0; k < 4; k += 127) b[i].hist[k] = 0;",
+      "for (i && (n = 0); n < 4; ++n) b[i].hist[n] = 0;",
+      "for (n = 0; n < 4; ++n) {} b[i].hist[n] = 0;",
+      "goto inside; for (n = 0; n < 4; ++n) { inside: b[i].hist[n] = 0; }",
+      "global int* p = b[i].hist; while (n--) *p++ = 0;",
+      "global int* p = b[i].hist; while (n--) p = p + 1; *p = 0;", "clear(b[i].hist, n);",
+      "vstore2((int2)0, n, b[i].hist);", "b[i].next = b[i + 1].hist - b[i].hist;",
+      "struct T { char c[9]; }; { struct T { char c; }; } b[i].hist[sizeof(struct T)] = 0;",
+      "for (int z = ({ if (i) n = 0; 1; }); n < 4; ++n) b[i].hist[n] = 0;");
   CAPTURE(statements);
   const pointer_use use = use_in(kernel_with(
       statements, "void change(int* k); void clear(global int* p, int n) { p[n] = 0; }"));
