@@ -225,8 +225,7 @@ std::uint32_t body_reader::add_statement(expression_kind kind, std::uint32_t ope
 }
 
 std::uint32_t body_reader::add_modification(std::uint32_t made) {
-  const std::uint32_t target = body_.without_parentheses(body_.expressions[made].operands[0]);
-  const std::uint32_t variable = body_.expressions[target].variable;
+  const std::uint32_t variable = body_.variable_at(body_.expressions[made].operands[0]);
   if (variable != no_index) body_.variables[variable].is_modified = true;
   return made;
 }

@@ -85,6 +85,11 @@ struct function_body {
     while (expressions[at].kind == expression_kind::parentheses) at = expressions[at].operands[0];
     return at;
   }
+
+  /// The variable that the expression is, perhaps in parentheses, or else `no_index`.
+  [[nodiscard]] std::uint32_t variable_at(std::uint32_t at) const {
+    return expressions[without_parentheses(at)].variable;
+  }
 };
 
 /// A table that knows the unit's types, and to which function bodies can add theirs.

@@ -77,10 +77,6 @@ class range_finder {
 
   [[nodiscard]] std::string_view sign(const expression& at) const { return tokens_[at.sign].text; }
 
-  [[nodiscard]] std::uint32_t variable_at(std::uint32_t operand) const {
-    return body_.expressions[body_.without_parentheses(operand)].variable;
-  }
-
   void note_change(std::uint32_t index) {
     const expression& at = body_.expressions[index];
     if (at.kind == expression_kind::initialization) {
@@ -93,8 +89,9 @@ class range_finder {
     const bool escapes = at.kind == expression_kind::unread || (is_unary && sign(at) == "&") ||
                          (at.kind == expression_kind::call && sign(at).starts_with("__builtin"));
     for (const std::uint32_t operand : at.operands) {
-      if (variable_at(operand) == source::no_index) continue;
-      variable_facts& facts = variables_[variable_at(operand)];
+      const std::uint32_t variable = body_.variable_at(operand);
+      if (variable == source::no_index) continue;
+      variable_facts& facts = variables_[variable];
       facts.escapes = facts.escapes || escapes;
       if (changes && operand == at.operands[0]) facts.changes.push_back(index);
     }
@@ -157,7 +154,7 @@ class range_finder {
   void begin(const source::for_loop& loop) {
     const expression& test = body_.expressions[loop.test];
     if (loop.has_label || test.kind != expression_kind::binary) return;
-    const std::uint32_t counter = variable_at(test.operands[0]);
+    const std::uint32_t counter = body_.variable_at(test.operands[0]);
     if (counter == source::no_index) return;
     variable_facts& facts = variables_[counter];
     const auto first = std::ranges::lower_bound(facts.changes, loop.first);

@@ -27,7 +27,7 @@ bool may_point_to_buffer(const source::qualified_type& pointer) {
 
 reference pointer_rules::assignment(const expression& at) {
   const std::uint32_t left = at.operands[0];
-  const std::uint32_t variable = body_.expressions[body_.without_parentheses(left)].variable;
+  const std::uint32_t variable = body_.variable_at(left);
   if (sign(at) == "=" && variable != source::no_index) {
     assign_variable(at, variable, at.operands[1]);
     return pointer_from(left);
@@ -47,8 +47,7 @@ reference pointer_rules::increment(const expression& at) {
     return {};
   }
   const reference result = moved_anywhere(at, pointer);
-  const std::uint32_t variable =
-      body_.expressions[body_.without_parentheses(at.operands[0])].variable;
+  const std::uint32_t variable = body_.variable_at(at.operands[0]);
   if (result && result.to != pointer.to && variable != source::no_index) {
     traced_.variables[variable] = result.to;
     has_learned_ = true;
