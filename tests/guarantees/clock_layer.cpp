@@ -1,17 +1,22 @@
 // A device clock that does not depend on the machine's load. A copy lasts in proportion to its
-// bytes, and a launch to those of its smallest buffer, as if it swept that one alone.
+// bytes, and a launch to those of its smallest buffer, as if it swept that one alone. A launch with
+// few work-items sweeps only part of the buffer, and every command takes some time to start.
 
 #include "guarantees/layer_entry.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <mutex>
+#include <numeric>
 
 namespace layer {
 namespace {
 
 constexpr std::size_t bytes_per_nanosecond = 16;
+constexpr std::size_t most_bytes_per_work_item = 1024;
+constexpr std::size_t nanoseconds_to_start = 10'000;
 constexpr std::size_t no_buffer = SIZE_MAX;
 
 // These are never destroyed, since the profiler reads times while a program exits.
@@ -49,7 +54,9 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
   std::size_t least = no_buffer;
   for (cl_uint index = 0; index < count; ++index)
     least = std::min(least, argument_bytes[{kernel, index}]);
-  command_bytes[*done] = least == no_buffer ? 0 : least;
+  const std::size_t reached =
+      std::accumulate(global, global + dimensions, most_bytes_per_work_item, std::multiplies<>());
+  command_bytes[*done] = least == no_buffer ? 0 : std::min(least, reached);
   return status;
 }
 
@@ -70,7 +77,8 @@ cl_int read_clock(cl_event event, cl_profiling_info what, std::size_t size, void
       event, is_end ? CL_PROFILING_COMMAND_START : what, size, value, needed);
   const std::scoped_lock lock(mutex);
   if (status == CL_SUCCESS && is_end && value != nullptr)
-    *static_cast<cl_ulong*>(value) += 100 + command_bytes[event] / bytes_per_nanosecond;
+    *static_cast<cl_ulong*>(value) +=
+        nanoseconds_to_start + command_bytes[event] / bytes_per_nanosecond;
   return status;
 }
 

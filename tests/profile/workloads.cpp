@@ -342,6 +342,23 @@ void plain(const arguments& given) {
   clsoa::default_queue().finish();
 }
 
+/// LAYOUT MEBIBYTES SIZE... A sweep over the first SIZE of 2^18 records, for each SIZE. The kernel
+/// also takes a buffer that it does not use.
+void sizes(const arguments& given) {
+  const clsoa::kernel sweep = clsoa::build(R"(
+    typedef struct { float3 pos, color; float intensity; } light_t;
+    kernel void sweep(global light_t* v, global const uchar* unused) {
+      v[get_global_id(0)].intensity += 1;
+    })")
+                                  .kernel("sweep");
+  clsoa::soa_vector<Light> lights(1 << 18);
+  lights.set_layout(given.at(0));
+  const clsoa::struct_of_arrays<cl_uchar> unused(std::stoul(given.at(1)) << 20);
+  for (const std::string& size : std::span(given).subspan(2))
+    sweep(std::stoul(size), lights, unused);
+  clsoa::default_queue().finish();
+}
+
 /// LAYOUT. A plain kernel whose struct has the host's bytes under other names.
 void renamed(const arguments& given) {
   struct Body {
@@ -366,7 +383,7 @@ int main(int argc, char** argv) {
         {"adopted", adopted}, {"mixed", mixed},         {"crash", crash},
         {"cycle", cycle},     {"settles", settles},     {"both_ways", both_ways},
         {"plain", plain},     {"full_disk", full_disk}, {"alternate", alternate},
-        {"renamed", renamed}};
+        {"renamed", renamed}, {"sizes", sizes}};
     require(argc > 1, "name a workload");
     workloads.at(argv[1])({argv + 2, argv + argc});
   } catch (const std::exception& failure) {

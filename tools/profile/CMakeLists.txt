@@ -55,6 +55,7 @@ add_executable(clsoa-tune
   tune/candidates.cpp
   tune/launch_trial.cpp
   tune/launch_variant.cpp
+  tune/launch_weights.cpp
   tune/macro_record.cpp
   tune/main.cpp
   tune/record_bytes.cpp

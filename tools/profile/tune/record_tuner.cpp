@@ -25,8 +25,8 @@ struct layout_total {
 
   void add(const trial_result& result, const weighted_launch& of) {
     const std::string& kernel = of.launch.captured->kernel;
-    seconds += of.launches * result.seconds;
-    variance += std::pow(of.launches * result.noise, 2);
+    seconds += of.weight.launches * result.seconds;
+    variance += std::pow(of.weight.launches * result.noise, 2);
     if (!result.refusal.empty()) refusal = concat("in kernel ", kernel, ", ", result.refusal);
     if (!result.obstacle.empty())
       obstacles.insert(concat("Kernel ", kernel, " cannot have columns: ", result.obstacle, '.'));
@@ -59,7 +59,7 @@ std::vector<const weighted_launch*> launches_that_count(const record_workload& r
   constexpr double least_share = 0.01;
   std::map<std::string, double> seconds;
   for (const weighted_launch* each : record.launches)
-    seconds[each->launch.captured->kernel] += each->seconds;
+    seconds[each->launch.captured->kernel] += each->weight.seconds;
   std::vector<const weighted_launch*> launches = record.launches;
   std::erase_if(launches, [&](const weighted_launch* each) {
     const std::string& kernel = each->launch.captured->kernel;
@@ -76,7 +76,8 @@ std::size_t affordable_layouts(std::span<const weighted_launch* const> launches,
   constexpr double least = 3;
   constexpr double most = 100;
   double once_each = 0;
-  for (const weighted_launch* each : launches) once_each += each->seconds / each->launches;
+  for (const weighted_launch* each : launches)
+    once_each += each->weight.seconds / each->weight.launches;
   return static_cast<std::size_t>(
       std::clamp(2 * seconds / (3 * std::max(once_each, 1e-9)), least, most));
 }
@@ -90,9 +91,12 @@ void add_launch(const weighted_launch& each, const schema& type, std::vector<lay
   }
   const std::vector<trial_result> results =
       try_layouts(each.launch, type, layouts, device, seconds, notes);
+  const double empty_launches = each.weight.empty_launches;
+  const double starting = empty_launches > 0 ? empty_launches * device.empty_launch_seconds() : 0;
   auto result = results.begin();
   for (layout_total& total : totals) {
     if (total.refusal.empty()) total.add(*result++, each);
+    total.seconds += starting;
   }
 }
 
@@ -160,7 +164,7 @@ record_tuning tune_record(const record_workload& record, std::span<const std::st
       continue;
     }
     if (std::ranges::count(result.kernels, kernel) == 0) result.kernels.push_back(kernel);
-    result.nanoseconds_in_run += as_nanoseconds(each->seconds);
+    result.nanoseconds_in_run += as_nanoseconds(each->weight.seconds);
   }
   drop_unusable(totals, record.macro != nullptr, notes);
   result.notes.assign(notes.begin(), notes.end());

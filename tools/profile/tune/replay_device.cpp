@@ -90,6 +90,14 @@ handle<cl_kernel> replay_device::kernel(const program_text& text, const std::str
   return create("creating the kernel", clCreateKernel, program.get(), name.c_str());
 }
 
+handle<cl_event> replay_device::launch_one_item(cl_kernel kernel) const {
+  const std::size_t one = 1;
+  cl_event done = nullptr;
+  check(clEnqueueNDRangeKernel(queue(), kernel, 1, nullptr, &one, &one, 0, nullptr, &done),
+        "launching");
+  return handle(done);
+}
+
 std::vector<std::uint64_t> replay_device::run_probe(const program_text& text,
                                                     const std::string& name, std::size_t count) {
   const handle<cl_kernel> probe = kernel(text, name);
@@ -97,9 +105,7 @@ std::vector<std::uint64_t> replay_device::run_probe(const program_text& text,
   const handle<cl_mem> results = buffer(std::as_bytes(std::span(values)));
   cl_mem raw = results.get();
   check(clSetKernelArg(probe.get(), 0, sizeof(cl_mem), &raw), "setting an argument");
-  const std::size_t one = 1;
-  check(clEnqueueNDRangeKernel(queue(), probe.get(), 1, nullptr, &one, &one, 0, nullptr, nullptr),
-        "launching a probe");
+  launch_one_item(probe.get());
   read(raw, std::as_writable_bytes(std::span(values)));
   return values;
 }
@@ -132,6 +138,14 @@ timed_command replay_device::timed(const std::function<handle<cl_event>()>& enqu
   check(clFinish(queue()), "running a command");
   return {std::move(done),
           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+}
+
+double replay_device::empty_launch_seconds() {
+  const handle<cl_kernel> empty = kernel({"kernel void empty() {}", ""}, "empty");
+  std::vector<double> times(41);
+  for (double& each : times) each = timed([&] { return launch_one_item(empty.get()); }).seconds();
+  std::ranges::sort(times);
+  return times[times.size() / 2];
 }
 
 double timed_command::seconds() const {

@@ -50,8 +50,11 @@ class replay_device {
   handle<cl_event> copy(cl_mem from, cl_mem to, std::size_t size) const;
   /// It waits only if the command must be timed on the host.
   timed_command timed(const std::function<handle<cl_event>()>& enqueue) const;
+  /// What a kernel that does nothing takes.
+  double empty_launch_seconds();
 
  private:
+  handle<cl_event> launch_one_item(cl_kernel kernel) const;
   std::vector<std::uint64_t> run_probe(const program_text& text, const std::string& name,
                                        std::size_t count);
 

@@ -5,17 +5,11 @@
 #include "schema/text.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
 namespace clsoa::profiler {
 namespace {
-
-struct saved_launch {
-  const capture* file;
-  std::size_t index;
-  double work_items;
-  double seconds;
-};
 
 /// By name and program, so the processes of one run count together.
 using saved_kernels = std::map<std::pair<std::string, std::string>, std::vector<saved_launch>>;
@@ -30,8 +24,7 @@ saved_kernels group_by_kernel(std::span<const capture> files, std::span<const st
           (!wanted.empty() && std::ranges::count(wanted, launch.kernel) == 0))
         continue;
       kernels[{launch.kernel, encoded(file.programs[launch.program])}].push_back(
-          {&file, index, static_cast<double>(work.work_items),
-           static_cast<double>(file.totals.work_nanoseconds[index]) * 1e-9});
+          saved_launch_at(file, index));
     }
   }
   return kernels;
@@ -56,43 +49,6 @@ bool lacks_members(const capture& file) {
            return std::ranges::any_of(
                each.records, [](const record_layout& record) { return !record.name.empty(); });
          });
-}
-
-/// The launches that are taken also stand for those that are not.
-std::vector<weighted_launch> heaviest_launches(std::vector<saved_launch> saved,
-                                               replay_device& device,
-                                               std::span<const macro_record* const> known) {
-  constexpr std::size_t most = 4;
-  constexpr double enough_share = 0.8;
-  constexpr double enough_seconds = 0.1;  // Each launch is run dozens of times.
-  const bool is_timed =
-      std::ranges::all_of(saved, [](const saved_launch& each) { return each.seconds > 0; });
-  const auto cost = is_timed ? &saved_launch::seconds : &saved_launch::work_items;
-  std::ranges::stable_sort(saved, std::greater<>(), cost);
-  double total = 0;
-  double total_seconds = 0;
-  for (const saved_launch& each : saved) {
-    total += each.*cost;
-    total_seconds += each.seconds;
-  }
-  double covered = 0;
-  std::size_t count = 0;
-  for (double replaying = 0; count < std::min(most, saved.size()) &&
-                             covered < enough_share * total && replaying < enough_seconds;
-       ++count) {
-    const saved_launch& each = saved[count];
-    covered += each.*cost;
-    replaying += each.seconds / static_cast<double>(each.file->totals.work[each.index].launches);
-  }
-
-  std::vector<weighted_launch> result;
-  for (const saved_launch& each : std::span(saved).first(count)) {
-    const auto size = static_cast<double>(volume(each.file->launches[each.index].global));
-    result.push_back({recover_launch(*each.file, each.index, device, known),
-                      each.work_items / size * total / covered,
-                      total_seconds * (each.*cost) / covered});
-  }
-  return result;
 }
 
 bool has_a_choice(const schema& type) {
@@ -123,7 +79,7 @@ void add_to_records(const weighted_launch& each, std::vector<record_workload>& r
 
 double record_workload::seconds() const {
   double sum = 0;
-  for (const weighted_launch* each : launches) sum += each->seconds;
+  for (const weighted_launch* each : launches) sum += each->weight.seconds;
   return sum;
 }
 
@@ -133,8 +89,10 @@ workload choose_workload(std::span<const capture> files, std::span<const std::st
   const std::vector<const macro_record*> known = macro_records_in(files);
   for (const auto& [key, saved] : group_by_kernel(files, kernels)) {
     try {
-      for (weighted_launch& each : heaviest_launches(saved, device, known))
-        result.launches.push_back(std::move(each));
+      std::vector<weighted_launch> recovered;
+      for (const saved_launch& each : launches_to_replay(saved))
+        recovered.push_back({recover_launch(*each.file, each.index, device, known), each.weight});
+      std::ranges::move(recovered, std::back_inserter(result.launches));
     } catch (const error& failure) {
       result.notes.push_back(
           concat("Kernel ", key.first, " is not tuned: ", message_of(failure), '.'));
@@ -144,7 +102,8 @@ workload choose_workload(std::span<const capture> files, std::span<const std::st
     result.notes.emplace_back(
         "A capture of format 1 does not describe the records of macro kernels, so those are not "
         "tuned.");
-  std::ranges::stable_sort(result.launches, std::greater<>(), &weighted_launch::seconds);
+  std::ranges::stable_sort(result.launches, std::greater<>(),
+                           [](const weighted_launch& each) { return each.weight.seconds; });
   for (const weighted_launch& each : result.launches) add_to_records(each, result.records);
   for (const weighted_launch& each : result.launches) {
     for (const auto& [macro, column] : each.launch.lone_columns) {

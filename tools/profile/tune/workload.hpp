@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tune/launch_weights.hpp"
 #include "tune/written_launch.hpp"
 
 #include <deque>
@@ -13,8 +14,7 @@ namespace clsoa::profiler {
 /// A launch to time, and how much of the program's work it stands for.
 struct weighted_launch {
   written_launch launch;
-  double launches = 0;  ///< Of its own size.
-  double seconds = 0;   ///< What those took in the program; zero if they were not timed.
+  launch_weight weight;
 };
 
 /// The launches that use one record type.
