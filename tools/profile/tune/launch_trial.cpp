@@ -67,7 +67,6 @@ class launch_trial {
     if (!each.result.refusal.empty()) each.variant.reset();
   }
 
-  /// A round is enqueued whole, so that the device does not idle between its launches.
   void time_by_turns(double seconds) {
     constexpr std::size_t most_rounds = 41;
     const std::size_t least_rounds = first_seconds_ > long_launch        ? 1
@@ -77,14 +76,12 @@ class launch_trial {
     for (std::size_t round = 0; round < most_rounds; ++round) {
       if (round >= least_rounds && std::chrono::steady_clock::now() > end) break;
       limit_time(first_seconds_);
-      std::vector<std::pair<contestant*, timed_command>> runs;
       for (std::size_t turn = 0; turn < contestants_.size(); ++turn) {
         contestant& each = contestants_[(round + turn) % contestants_.size()];
         if (!each.variant) continue;
         if (first_seconds_ < short_launch) (void)each.variant->run();
-        runs.emplace_back(&each, each.variant->run());
+        each.times.push_back(each.variant->run());
       }
-      for (const auto& [each, done] : runs) each->times.push_back(done.seconds());
     }
   }
 
@@ -112,7 +109,7 @@ class launch_trial {
 
   double checking_run(contestant& each) const {
     limit_time(first_seconds_);
-    const double seconds = each.variant->run().seconds();
+    const double seconds = each.variant->run();
     if (seconds > long_launch) each.times.push_back(seconds);
     return seconds;
   }
@@ -132,8 +129,7 @@ class launch_trial {
       const handle<cl_mem> from = device_.buffer(records);
       const handle<cl_mem> to = device_.buffer(records);
       const auto copying = [&](const handle<cl_mem>& a, const handle<cl_mem>& b) {
-        return device_.timed([&] { return device_.copy(a.get(), b.get(), records.size()); })
-            .seconds();
+        return device_.seconds_of([&] { return device_.copy(a.get(), b.get(), records.size()); });
       };
       seconds += copying(from, to);
       seconds += copying(to, from);

@@ -134,13 +134,13 @@ void launch_variant::bind(std::span<const bound_parameter> parameters) {
   }
 }
 
-timed_command launch_variant::run() const {
+double launch_variant::run() const {
   for (const replay_buffer* each : buffers_) {
     if (each->pristine)
       device_.copy(each->pristine.get(), each->working.get(), each->initial.size());
   }
   const captured_launch& range = *launch_.captured;
-  return device_.timed([&] {
+  return device_.seconds_of([&] {
     cl_event done = nullptr;
     check(clEnqueueNDRangeKernel(
               device_.queue(), kernel_.get(), static_cast<cl_uint>(range.dimensions),

@@ -52,8 +52,8 @@ class launch_variant {
   launch_variant(const written_launch& launch, const device_layout* layout, launch_memory& memory,
                  replay_device& device);
 
-  /// Restores the buffers that kernels are known to change, and enqueues the kernel.
-  [[nodiscard]] timed_command run() const;
+  /// Restores the buffers that kernels are known to change, and runs the kernel. Returns its time.
+  [[nodiscard]] double run() const;
   /// Call after a run, before any other. A kernel may cast const away, so only one that has been
   /// seen to leave its const inputs alone may skip them.
   launch_outputs read_outputs(bool skips_const);

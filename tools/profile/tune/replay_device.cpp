@@ -42,8 +42,9 @@ replay_device::replay_device(const std::string& captured_name, std::string folde
                   cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
   // Older versions of rusticl say that every command takes a nanosecond.
   const std::vector<std::byte> zeros(std::size_t{1} << 20);
-  has_clock_ =
-      timed_command{copy(buffer(zeros).get(), buffer(zeros).get(), zeros.size())}.seconds() > 1e-8;
+  const handle<cl_mem> from = buffer(zeros);
+  const handle<cl_mem> to = buffer(zeros);
+  has_clock_ = seconds_of([&] { return copy(from.get(), to.get(), zeros.size()); }) > 1e-8;
 }
 
 const program_text& replay_device::text_of(const captured_program& program,
@@ -130,35 +131,30 @@ handle<cl_event> replay_device::copy(cl_mem from, cl_mem to, std::size_t size) c
   return handle(done);
 }
 
-timed_command replay_device::timed(const std::function<handle<cl_event>()>& enqueue) const {
-  if (has_clock_) return {enqueue()};
+double replay_device::seconds_of(const std::function<handle<cl_event>()>& enqueue) const {
+  // A command starts some microseconds sooner if it has waited behind others. That matters only
+  // for a launch so short that a program could not keep the queue full with it.
   check(clFinish(queue()), "running a command");
   const auto start = std::chrono::steady_clock::now();
-  handle<cl_event> done = enqueue();
-  check(clFinish(queue()), "running a command");
-  return {std::move(done),
-          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+  const handle<cl_event> done = enqueue();
+  cl_event raw = done.get();
+  check(clWaitForEvents(1, &raw), "running a command");
+  const std::chrono::duration<double> on_host = std::chrono::steady_clock::now() - start;
+  if (!has_clock_) return on_host.count();
+  const auto at = [&](cl_profiling_info what) {
+    return query<cl_ulong>(clGetEventProfilingInfo, raw, what);
+  };
+  // A clock may be too coarse for a short command, and a time of zero has no ratio.
+  const cl_ulong nanoseconds = at(CL_PROFILING_COMMAND_END) - at(CL_PROFILING_COMMAND_START);
+  return static_cast<double>(std::max<cl_ulong>(nanoseconds, 1)) * 1e-9;
 }
 
 double replay_device::empty_launch_seconds() {
   const handle<cl_kernel> empty = kernel({"kernel void empty() {}", ""}, "empty");
   std::vector<double> times(41);
-  for (double& each : times) each = timed([&] { return launch_one_item(empty.get()); }).seconds();
+  for (double& each : times) each = seconds_of([&] { return launch_one_item(empty.get()); });
   std::ranges::sort(times);
   return times[times.size() / 2];
-}
-
-double timed_command::seconds() const {
-  if (host_seconds > 0) return host_seconds;
-  cl_event raw = done.get();
-  check(clWaitForEvents(1, &raw), "running a command");
-  const auto at = [&](cl_profiling_info what) {
-    return query<cl_ulong>(clGetEventProfilingInfo, raw, what);
-  };
-  // A clock may be too coarse for a short command, and a time of zero has no ratio.
-  return static_cast<double>(
-             std::max<cl_ulong>(at(CL_PROFILING_COMMAND_END) - at(CL_PROFILING_COMMAND_START), 1)) *
-         1e-9;
 }
 
 }  // namespace clsoa::profiler

@@ -20,15 +20,6 @@ struct program_text {
   friend auto operator<=>(const program_text&, const program_text&) = default;
 };
 
-/// An enqueued command whose time is wanted.
-struct timed_command {
-  handle<cl_event> done;
-  double host_seconds = 0;  ///< Zero unless the driver has no clock.
-
-  /// Waits for the command.
-  [[nodiscard]] double seconds() const;
-};
-
 /// The device on which launches are timed. Every failure of its driver throws clsoa::error.
 class replay_device {
  public:
@@ -48,8 +39,8 @@ class replay_device {
   [[nodiscard]] handle<cl_mem> buffer(std::span<const std::byte> contents) const;
   void read(cl_mem from, std::span<std::byte> to) const;
   handle<cl_event> copy(cl_mem from, cl_mem to, std::size_t size) const;
-  /// It waits only if the command must be timed on the host.
-  timed_command timed(const std::function<handle<cl_event>()>& enqueue) const;
+  /// Runs one command on an idle device, and times it.
+  double seconds_of(const std::function<handle<cl_event>()>& enqueue) const;
   /// What a kernel that does nothing takes.
   double empty_launch_seconds();
 
