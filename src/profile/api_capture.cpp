@@ -97,8 +97,10 @@ api_capture::ticket api_capture::before_launch(const launch_call& call) {
   if (kernel.tally == nullptr || call.global == nullptr || call.dimensions < 1 ||
       call.dimensions > 3)
     return {};
-  ticket command{call.queue, kernel.tally, times_.next_weight(*kernel.tally)};
-  command.work_items = volume(extent_from(call.global, call.dimensions, 1));
+  const std::uint64_t work_items = volume(extent_from(call.global, call.dimensions, 1));
+  command_times::size_class& size_class = kernel.tally->class_of(work_items);
+  ticket command{call.queue, kernel.tally, &size_class, times_.next_weight(size_class)};
+  command.work_items = work_items;
   if (kernel.tally->total.kind == command_kind::kernel && command.work_items > 0)
     sample(call, kernel, command);
   return command;
@@ -197,7 +199,8 @@ std::vector<cl_event> api_capture::save(const launch_call& call, const kernel_en
 api_capture::ticket api_capture::before_transfer(cl_command_queue queue, const std::string& name,
                                                  std::size_t bytes) {
   command_times::tally& tally = times_.tally_for(command_kind::transfer, name);
-  return {queue, &tally, times_.next_weight(tally), bytes};
+  command_times::size_class& size_class = tally.class_of(bytes);
+  return {queue, &tally, &size_class, times_.next_weight(size_class), bytes};
 }
 
 void api_capture::after(ticket& command, bool was_accepted, cl_event done) {
@@ -213,7 +216,7 @@ void api_capture::after(ticket& command, bool was_accepted, cl_event done) {
   if (command.work_items > 0 && queues_.insert(command.queue).second)
     devices_.insert(device_of(command.queue));
   if (command.weight > 0 && done != nullptr) {
-    times_.watch(command.queue, done, command.weight, *command.tally,
+    times_.watch(command.queue, done, command.weight, *command.size_class,
                  command.share != nullptr ? &command.share->nanoseconds : nullptr);
   }
   write_totals_if_due();

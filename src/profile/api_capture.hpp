@@ -35,6 +35,7 @@ class api_capture {
   struct ticket {
     cl_command_queue queue = nullptr;
     command_times::tally* tally = nullptr;
+    command_times::size_class* size_class = nullptr;
     std::uint64_t weight = 0;  ///< Zero if `after` needs no event.
     std::uint64_t bytes = 0;
     std::uint64_t work_items = 0;

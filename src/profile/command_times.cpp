@@ -11,11 +11,11 @@ command_times::tally& command_times::tally_for(command_kind kind, const std::str
   return tallies_.try_emplace({kind, name}, tally{{kind, name}}).first->second;
 }
 
-std::uint64_t command_times::next_weight(tally& of) {
+std::uint64_t command_times::next_weight(size_class& of) {
   constexpr std::uint64_t always_timed = 256;
   constexpr std::uint64_t short_nanoseconds = 50'000;
   ++of.untimed;
-  if (of.timed >= always_timed && of.total.nanoseconds / of.timed <= short_nanoseconds) {
+  if (of.timed >= always_timed && of.nanoseconds / of.timed <= short_nanoseconds) {
     // The more commands there have been, the less a further time tells. A fixed step would meet
     // only one phase of a cycle of launches.
     const auto one_in = static_cast<std::uint64_t>(std::sqrt(static_cast<double>(of.timed)));
@@ -24,8 +24,8 @@ std::uint64_t command_times::next_weight(tally& of) {
   return std::exchange(of.untimed, 0);
 }
 
-void command_times::watch(cl_command_queue queue, cl_event done, std::uint64_t weight, tally& of,
-                          std::uint64_t* share) {
+void command_times::watch(cl_command_queue queue, cl_event done, std::uint64_t weight,
+                          size_class& of, std::uint64_t* share) {
   if (driver_.clRetainEvent(done) == CL_SUCCESS)
     watched_[queue].push_back({done, weight, &of, share});
   constexpr std::uint64_t batch = 64;
@@ -39,7 +39,7 @@ void command_times::collect(bool may_release) {
       const auto [done, weight, of, share] = commands.front();
       const std::uint64_t time = weight * driver_.nanoseconds_of(done);
       of->timed += weight;
-      of->total.nanoseconds += time;
+      of->nanoseconds += time;
       if (share != nullptr) *share += time;
       if (may_release) driver_.clReleaseEvent(done);
     }
@@ -49,8 +49,10 @@ void command_times::collect(bool may_release) {
 
 std::vector<command_total> command_times::totals() const {
   std::vector<command_total> result;
-  for (const auto& each : tallies_) {
-    if (each.second.total.count > 0) result.push_back(each.second.total);
+  for (const auto& [key, each] : tallies_) {
+    if (each.total.count == 0) continue;
+    command_total& total = result.emplace_back(each.total);
+    for (const auto& [rank, of_size] : each.classes) total.nanoseconds += of_size.nanoseconds;
   }
   return result;
 }
