@@ -17,7 +17,7 @@ target_link_libraries(opencl_features PRIVATE OpenCL::OpenCL)
 target_compile_options(opencl_features PRIVATE -O0)
 clsoa_enable_warnings(opencl_features)
 
-set(suites summary tune)
+set(suites summary tune prediction)
 if(TARGET oclgrind-plugin AND CLSOA_OCLGRIND)
   list(APPEND suites accesses capture tool)
 else()
@@ -32,4 +32,6 @@ foreach(suite IN LISTS suites)
     LOADED_OPENCL=$<TARGET_FILE:loaded_opencl>
     PLAIN_OPENCL=$<TARGET_FILE:plain_opencl>)
 endforeach()
-set_property(TEST profile.tune APPEND PROPERTY ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:test_clock_layer>)
+set_property(TEST profile.tune profile.prediction APPEND PROPERTY
+             ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:test_clock_layer>)
+clsoa_may_skip(profile.prediction)

@@ -58,20 +58,6 @@ class Tune(CaseWithFolder):
         once, often = (self.tuned(*SWEEP, *["sweep"] * more)["candidates"][0]["ms"] for more in (0, 99))
         self.assertTrue(20 < often / once < 500, (once, often))
 
-    def assert_predicts_gain(self, unused_mebibytes: int, sizes: list[int]) -> None:
-        before, after = (report_of("--tune", WORKLOADS, "sizes", layout, unused_mebibytes, *sizes)
-                         for layout in ("declared", "columns"))
-        [tuning] = before["tuning"]
-        self.assertEqual(tuning["best"], "columns")
-        self.assertAlmostEqual(tuning["speedup"] / (before["kernel_ms"] / after["kernel_ms"]), 1, delta=0.05)
-
-    def test_short_launches_are_not_taken_to_gain_as_much_as_long_ones(self) -> None:
-        self.assert_predicts_gain(13, [1 << 18, 1, 1, 1, 1, 2048] * 4)
-
-    def test_short_launches_count_even_if_none_could_be_saved(self) -> None:
-        # The capture saves only the largest launch of a kernel whose buffers exceed 256 MiB.
-        self.assert_predicts_gain(257, [1 << 18] + [1] * 20)
-
     def test_groupings_follow_the_fields_that_a_kernel_uses(self) -> None:
         tuning = self.structs("out[i] = v[i * 4099 % 65536].a + v[i * 4099 % 65536].d;", "float a, b, c, d;")
         self.assertEqual(tuning["layouts"], ["declared", "columns", "a d"])

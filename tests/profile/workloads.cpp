@@ -342,8 +342,8 @@ void plain(const arguments& given) {
   clsoa::default_queue().finish();
 }
 
-/// LAYOUT MEBIBYTES SIZE... A sweep over the first SIZE of 2^18 records, for each SIZE. The kernel
-/// also takes a buffer that it does not use.
+/// LAYOUT MEBIBYTES SIZE... A sweep over the first SIZE of 2^16 records, for each SIZE. The kernel
+/// also takes a buffer that it does not use, and a smaller one instead if SIZE ends in "s".
 void sizes(const arguments& given) {
   const clsoa::kernel sweep = clsoa::build(R"(
     typedef struct { float3 pos, color; float intensity; } light_t;
@@ -351,11 +351,12 @@ void sizes(const arguments& given) {
       v[get_global_id(0)].intensity += 1;
     })")
                                   .kernel("sweep");
-  clsoa::soa_vector<Light> lights(1 << 18);
+  clsoa::soa_vector<Light> lights(1 << 16);
   lights.set_layout(given.at(0));
-  const clsoa::struct_of_arrays<cl_uchar> unused(std::stoul(given.at(1)) << 20);
+  const clsoa::struct_of_arrays<cl_uchar> large(std::stoul(given.at(1)) << 20);
+  const clsoa::struct_of_arrays<cl_uchar> small(26 * lights.size());
   for (const std::string& size : std::span(given).subspan(2))
-    sweep(std::stoul(size), lights, unused);
+    sweep(std::stoul(size), lights, size.ends_with('s') ? small : large);
   clsoa::default_queue().finish();
 }
 

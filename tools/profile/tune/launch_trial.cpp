@@ -20,11 +20,12 @@ namespace {
 constexpr double short_launch = 0.005;
 /// A launch longer than this has its checking run counted, since first use adds little to it.
 constexpr double long_launch = 1;
+/// Each layout has other buffers to restore, which alone can move the time of a launch this much.
+constexpr double least_difference = 3e-6;
 
 struct contestant {
   std::optional<launch_variant> variant;  ///< Empty if the layout is refused.
   std::vector<double> times;
-  double conversions = 0;
   trial_result result;
 };
 
@@ -60,7 +61,7 @@ class launch_trial {
         return;
       }
       each.result.obstacle = message_of(failure);
-      each.conversions = conversion_seconds();
+      each.result.conversions = conversion_seconds();
       start(each, host_layout(type_));
     }
     each.result.refusal = fault_in_output(*each.variant);
@@ -93,7 +94,9 @@ class launch_trial {
       if (!each.variant) continue;
       std::ranges::sort(each.times);
       const std::size_t count = each.times.size();
-      result.seconds = (each.times[(count - 1) / 2] + each.times[count / 2]) / 2 + each.conversions;
+      result.seconds = (each.times[(count - 1) / 2] + each.times[count / 2]) / 2;
+      if (std::abs(result.seconds - all.front().seconds) < least_difference)
+        result.seconds = all.front().seconds;
       result.noise = 2 * (each.times[count - 1 - count / 4] - each.times[count / 4]) /
                      std::sqrt(static_cast<double>(count));
     }

@@ -14,9 +14,9 @@ struct trial_result {
   double seconds = 0;
   double noise = 0;
   std::string refusal{};  ///< Why the layout cannot be used, if it cannot.
-  /// Why a plain kernel cannot have the layout. Its time is then that under "declared", and that of
-  /// converting the records there and back.
+  /// Why a plain kernel cannot have the layout. Its time is then that under "declared".
   std::string obstacle{};
+  double conversions = 0;  ///< What converting the records there and back adds in that case.
 };
 
 /// Runs the launch with the records of `type` in each of `layouts`, of which the first is null and

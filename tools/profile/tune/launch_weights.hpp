@@ -8,13 +8,14 @@
 
 namespace clsoa::profiler {
 
-/// An amount of a kernel's work, counted in launches like one that was saved.
+/// An amount of a kernel's work, measured by one launch that was saved.
 struct launch_weight {
-  double launches = 0;  ///< Of the saved one's size.
-  /// Smaller launches add only a fraction to `launches`. The rest of each counts here, since
-  /// starting a kernel takes as long at any size and under any layout.
-  double empty_launches = 0;
+  double starts = 0;  ///< How often the kernel was launched.
+  double launches =
+      0;  ///< The same work in launches like the saved one: two of half its size are 1.
   double seconds = 0;  ///< What the work took in the program; zero if it was not timed.
+
+  [[nodiscard]] double seconds_per_launch() const { return seconds / launches; }
 };
 
 struct saved_launch {
@@ -26,8 +27,8 @@ struct saved_launch {
 /// Its weight is that of the launches that the capture took to be like it.
 saved_launch saved_launch_at(const capture& file, std::size_t index);
 
-/// Chooses a few of one kernel's launches, and gives them the weights of the others too. There
-/// must be at least one.
+/// Sorts the launches of one kernel, which must have some, into a few groups that should gain
+/// alike. Returns one launch of each group, with the weight of the whole group.
 std::vector<saved_launch> launches_to_replay(std::span<const saved_launch> saved);
 
 }  // namespace clsoa::profiler

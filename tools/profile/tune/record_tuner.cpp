@@ -25,7 +25,7 @@ struct layout_total {
 
   void add(const trial_result& result, const weighted_launch& of) {
     const std::string& kernel = of.launch.captured->kernel;
-    seconds += of.weight.launches * result.seconds;
+    seconds += of.weight.launches * result.seconds + of.weight.starts * result.conversions;
     variance += std::pow(of.weight.launches * result.noise, 2);
     if (!result.refusal.empty()) refusal = concat("in kernel ", kernel, ", ", result.refusal);
     if (!result.obstacle.empty())
@@ -76,8 +76,7 @@ std::size_t affordable_layouts(std::span<const weighted_launch* const> launches,
   constexpr double least = 3;
   constexpr double most = 100;
   double once_each = 0;
-  for (const weighted_launch* each : launches)
-    once_each += each->weight.seconds / each->weight.launches;
+  for (const weighted_launch* each : launches) once_each += each->weight.seconds_per_launch();
   return static_cast<std::size_t>(
       std::clamp(2 * seconds / (3 * std::max(once_each, 1e-9)), least, most));
 }
@@ -91,8 +90,9 @@ void add_launch(const weighted_launch& each, const schema& type, std::vector<lay
   }
   const std::vector<trial_result> results =
       try_layouts(each.launch, type, layouts, device, seconds, notes);
-  const double empty_launches = each.weight.empty_launches;
-  const double starting = empty_launches > 0 ? empty_launches * device.empty_launch_seconds() : 0;
+  // A launch that counts for only a fraction of this one still takes its time to start.
+  const double extra_starts = each.weight.starts - each.weight.launches;
+  const double starting = extra_starts >= 1 ? extra_starts * device.empty_launch_seconds() : 0;
   auto result = results.begin();
   for (layout_total& total : totals) {
     if (total.refusal.empty()) total.add(*result++, each);

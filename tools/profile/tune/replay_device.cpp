@@ -132,8 +132,8 @@ handle<cl_event> replay_device::copy(cl_mem from, cl_mem to, std::size_t size) c
 }
 
 double replay_device::seconds_of(const std::function<handle<cl_event>()>& enqueue) const {
-  // A command starts some microseconds sooner if it has waited behind others. That matters only
-  // for a launch so short that a program could not keep the queue full with it.
+  // A program's short launches usually find the device idle, which costs each some microseconds
+  // more than if it had been queued behind others.
   check(clFinish(queue()), "running a command");
   const auto start = std::chrono::steady_clock::now();
   const handle<cl_event> done = enqueue();
@@ -150,11 +150,14 @@ double replay_device::seconds_of(const std::function<handle<cl_event>()>& enqueu
 }
 
 double replay_device::empty_launch_seconds() {
-  const handle<cl_kernel> empty = kernel({"kernel void empty() {}", ""}, "empty");
-  std::vector<double> times(41);
-  for (double& each : times) each = seconds_of([&] { return launch_one_item(empty.get()); });
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+  if (!empty_launch_seconds_) {
+    const handle<cl_kernel> empty = kernel({"kernel void empty() {}", ""}, "empty");
+    std::vector<double> times(41);
+    for (double& each : times) each = seconds_of([&] { return launch_one_item(empty.get()); });
+    std::ranges::sort(times);
+    empty_launch_seconds_ = times[times.size() / 2];
+  }
+  return *empty_launch_seconds_;
 }
 
 }  // namespace clsoa::profiler

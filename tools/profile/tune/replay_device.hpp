@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
@@ -55,6 +56,7 @@ class replay_device {
   handle<cl_context> context_;
   handle<cl_command_queue> queue_;
   bool has_clock_ = true;
+  std::optional<double> empty_launch_seconds_;
   std::map<std::string, program_text> texts_;  ///< By the encoded program.
   std::map<program_text, std::unique_ptr<source_reader>> readers_;
   std::map<program_text, handle<cl_program>> programs_;
