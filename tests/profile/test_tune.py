@@ -1,5 +1,6 @@
 """--tune. Times come from clock_layer.cpp, by which a sweep over one small field is several times
-as fast in columns. A loader without layers leaves the device's own clock."""
+as fast in columns. A loader without layers leaves the device's own clock, so the sweeps are large
+enough to gain on a GPU too."""
 
 import re
 import shutil
@@ -101,7 +102,7 @@ class Tune(CaseWithFolder):
         self.assertRegex(" ".join(tuning["notes"]), "cast cannot have columns: <source>:9.*converting")
 
     def test_a_macro_kernel_gets_its_traits(self) -> None:
-        tuning = self.tuned(*job("together", "one_field", 1 << 18))
+        tuning = self.tuned(*job("together", "one_field", 1 << 20))
         self.assertEqual((tuning["best"], tuning["layouts"][0]), ("columns", "pos color intensity"))
         self.assertEqual(tuning["record_traits"].splitlines(), [
             "template <> struct clsoa::record_traits<Together> {", '  static constexpr auto name = "Light";',

@@ -317,7 +317,7 @@ void both_ways(const arguments& /*given*/) {
   run_job<Light>("one_field", 4096, 1);
 }
 
-/// LAYOUT KERNEL... Plain kernels over 2^18 records in a container.
+/// LAYOUT KERNEL... Plain kernels over 2^20 records in a container.
 void plain(const arguments& given) {
   const clsoa::program program = clsoa::build(R"(
     typedef struct { float3 pos, color; float intensity; } light_t;
@@ -329,7 +329,7 @@ void plain(const arguments& given) {
     kernel void cast(global light_t* v) {
       ((global float*)(v + get_global_id(0)))[8] += 1;
     })");
-  clsoa::soa_vector<Light> lights(1 << 18, Light{{1, 2, 3}, {4, 5, 6}, 7});
+  clsoa::soa_vector<Light> lights(1 << 20, Light{{1, 2, 3}, {4, 5, 6}, 7});
   lights.set_layout(given.at(0));
   for (const std::string& name : std::span(given).subspan(1)) {
     if (name == "gather") {
@@ -369,7 +369,7 @@ void renamed(const arguments& given) {
   const clsoa::program program = clsoa::build(R"(
     typedef struct { float3 position; float history[28]; } body_t;
     kernel void lift(global body_t* v) { v[get_global_id(0)].position += 1; })");
-  clsoa::soa_vector<Body> bodies(1 << 16);
+  clsoa::soa_vector<Body> bodies(1 << 19);
   bodies.set_layout(given.at(0));
   program.kernel("lift")(bodies.size(), bodies);
   require(bodies.get(1).pos.s[2] == 1, "the kernel moved the bodies");
