@@ -11,8 +11,8 @@ namespace clsoa::profiler {
 /// An amount of a kernel's work, measured by one launch that was saved.
 struct launch_weight {
   double starts = 0;  ///< How often the kernel was launched.
-  double launches =
-      0;  ///< The same work in launches like the saved one: two of half its size are 1.
+  /// The same work in launches like the saved one, so two of half its size count as one.
+  double launches = 0;
   double seconds = 0;  ///< What the work took in the program; zero if it was not timed.
 
   [[nodiscard]] double seconds_per_launch() const { return seconds / launches; }
